@@ -1,0 +1,1 @@
+"""What a person touches: window, report and command line."""

@@ -1,0 +1,54 @@
+"""The `circwave` command.
+
+Each command is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
+Only the chosen one is imported, and it loads torch or Qt inside `run`, so `--help` is instant.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from circwave import __version__
+from circwave.errors import CircWaveError
+
+COMMANDS = {
+    "info": "show what a file holds",
+    "classify": "grade scans as normal, AMD or DME",
+    "measure": "measure retinal thickness in the ETDRS zones",
+    "report": "write a scan's report as PDF, PNG or DICOM",
+    "train": "train a model on labelled scans",
+    "evaluate": "score a model on labelled scans",
+    "compare": "repeat the paper's comparison of transforms",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        parser = argparse.ArgumentParser(prog=f"circwave {name}", description=COMMANDS[name])
+    else:
+        name, parser = "view", _top_level_parser()
+    command = import_module(f"{__name__}.{name}")
+    command.add_arguments(parser)
+    arguments = parser.parse_args(words)
+    try:
+        return command.run(arguments)
+    except CircWaveError as error:
+        print(f"circwave: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _top_level_parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="circwave",
+        description="Open macular OCT scans in the viewer, or run a command.",
+        epilog=f"commands (each has its own --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"CircWave {__version__}")
+    return parser

@@ -1,0 +1,1 @@
+"""From a B-scan as acquired to the flattened picture that the network sees."""

@@ -1,0 +1,1 @@
+"""Shipped models and icons, read through importlib.resources."""
