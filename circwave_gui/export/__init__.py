@@ -1,0 +1,1 @@
+"""What leaves the program: JSON fields, CSV tables, heat map pictures and DICOM objects."""

@@ -1,0 +1,46 @@
+"""The CSV of `classify --csv` and of the worklist: one row for each scan. No Qt."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from circwave.files import save_bytes
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_BEFORE = ("source", "series", "patient_name", "patient_id", "eye", "acquired", "bscans", "graded")
+_VERDICT = ("verdict", "neovascular", "reason")
+_AFTER = ("model", "model_fingerprint", "doctor_verdict", "doctor_comment", "error")
+
+
+def write_csv(path: Path, lines: Iterable[Mapping[str, Any]], *, replace: bool = False) -> None:
+    """`lines` are as `classify --json` prints them, failures included."""
+    rows = [_row(line) for line in lines]
+    chances = dict.fromkeys(key for row in rows for key in row if key.startswith("p_"))
+    columns = [*_BEFORE, *_VERDICT, *chances, *_AFTER]
+    text = io.StringIO()
+    csv.writer(text).writerows([columns, *([_cell(row.get(c)) for c in columns] for row in rows)])
+    # Excel takes a file for UTF-8 only with the byte-order mark.
+    save_bytes(path, text.getvalue().encode("utf-8-sig", "backslashreplace"), replace=replace)
+
+
+def _row(line: Mapping[str, Any]) -> dict[str, Any]:
+    patient, model = line.get("patient") or {}, line.get("model") or {}
+    return {
+        **line,
+        **{f"p_{name}": f"{p:.4f}" for name, p in (line.get("probabilities") or {}).items()},
+        "patient_name": patient.get("name"),
+        "patient_id": patient.get("id"),
+        "bscans": line["shape"][0] if line.get("shape") else None,
+        "model": model.get("name"),
+        "model_fingerprint": model.get("fingerprint"),
+    }
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    text = "" if value is None else str(value)
+    # A spreadsheet would run it; the apostrophe keeps it text.
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

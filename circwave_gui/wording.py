@@ -1,0 +1,111 @@
+"""The words and colours that the window, the report and the command line share. No Qt.
+
+The model sees patterns, not causes, so no phrase here is a diagnosis. `classes` are the model's
+class names: a clinic's own model may have any.
+"""
+
+from collections.abc import Sequence
+from datetime import date
+
+from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, Analysis
+from circwave.scan import Eye
+
+USUAL_CLASSES = (NORMAL, AMD, DME)
+UNKNOWN = "unknown"
+NEOVASCULAR = "Signs of neovascular AMD"
+SYNTHETIC = "Synthetic scan, not a patient"
+HEAT_MAP_NOTE = "The heat map shows the model's evidence, not the outline of a lesion."
+NOT_A_DEVICE = "CircWave is not a certified medical device and does not replace an examination."
+
+_LABELS = {
+    NORMAL: "Normal",
+    AMD: "AMD",
+    DME: "DME",
+    UNCERTAIN: "Uncertain",
+    UNGRADABLE: "Ungradable",
+}
+_LOOK_ALIKES = {
+    DME: "a retinal vein occlusion can look like DME",
+    AMD: "central serous chorioretinopathy can look like AMD",
+}
+
+# After Okabe and Ito: apart in all common kinds of colour blindness, on dark and on white.
+_COLOURS = {
+    NORMAL: "#56B4E9",
+    AMD: "#E69F00",
+    DME: "#CC79A7",
+    UNCERTAIN: "#F0E442",
+    UNGRADABLE: "#8A8F98",
+}
+_SPARE_COLOURS = ("#009E73", "#D55E00", "#0072B2", "#9A7BFF", "#A6761D")
+NEOVASCULAR_COLOUR = "#D55E00"
+PENDING_COLOUR = "#3A3F47"  # a B-scan that has no result yet, on the dark window
+
+
+def label(verdict: str) -> str:
+    """A word for a class or a refusal, for legends, tables and buttons."""
+    return _LABELS.get(verdict, verdict)
+
+
+def phrase(verdict: str, classes: Sequence[str] = USUAL_CLASSES) -> str:
+    """The model's verdict as a headline."""
+    if verdict in (UNCERTAIN, UNGRADABLE):
+        return label(verdict)
+    if verdict == NORMAL:
+        diseases = [label(name) for name in classes if name != NORMAL]
+        return f"No {_listed(diseases, 'or')} pattern found"
+    return f"Consistent with {label(verdict)}"
+
+
+def scope(analysis: Analysis) -> str:
+    """How much of the eye the verdict speaks for."""
+    total = len(analysis.bscans)
+    if total == 1:
+        return "From a single B-scan: it speaks for that B-scan only, not for the eye."
+    stopped = "" if analysis.complete else "; the analysis did not finish"
+    return f"{analysis.graded} of {total} B-scans graded{stopped}."
+
+
+def limits(classes: Sequence[str] = USUAL_CLASSES) -> str:
+    """What the model cannot know, with the look-alikes of its classes."""
+    count = {2: "two", 3: "three", 4: "four"}.get(len(classes), len(classes))
+    names = _listed([name if name == NORMAL else label(name) for name in classes], "and")
+    look_alikes = [text for name, text in _LOOK_ALIKES.items() if name in classes]
+    examples = f": {', and '.join(look_alikes)}" if look_alikes else ""
+    return (
+        f"The model knows {count} classes only ({names}) and cannot rule out other disease. "
+        f"It sees patterns, not causes{examples}."
+    )
+
+
+def percent(probability: float) -> str:
+    """Rounded, but never to a certainty that no model has."""
+    if probability >= 0.995:
+        return ">99%"
+    return "<1%" if probability < 0.005 else f"{probability:.0%}"
+
+
+def colour(verdict: str, classes: Sequence[str] = USUAL_CLASSES) -> str:
+    """As #RRGGBB. Show the verdict's word too: colour is never the only sign."""
+    if verdict in _COLOURS:
+        return _COLOURS[verdict]
+    others = [name for name in classes if name not in _COLOURS]
+    place = others.index(verdict) if verdict in others else len(others)
+    return _SPARE_COLOURS[place % len(_SPARE_COLOURS)]
+
+
+def eye_text(eye: Eye | None) -> str:
+    if eye is None:
+        return UNKNOWN
+    return "OD (right)" if eye == Eye.RIGHT else "OS (left)"
+
+
+def date_text(day: date | None) -> str:
+    """Year first, which no country reads the wrong way round."""
+    return UNKNOWN if day is None else day.isoformat()
+
+
+def _listed(words: Sequence[str], conjunction: str) -> str:
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"

@@ -1,0 +1,66 @@
+"""Writing a file whole or not at all, and never over another unless asked."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from circwave.errors import CircWaveError
+
+
+def check_target(path: Path, *, replace: bool = False) -> None:
+    """Refuse a target that `write_whole` would refuse, before long work is spent on it."""
+    with _explained(path):
+        if path.is_dir():
+            raise CircWaveError(f"{path} is a folder, not a file.")
+        if not path.parent.is_dir():
+            raise CircWaveError(f"{path} cannot be written: there is no folder {path.parent}.")
+        if path.exists() and not replace:
+            raise FileExistsError
+
+
+@contextmanager
+def write_whole(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
+    """Yield a file that takes the name `path` only once the block has ended without a fault."""
+    check_target(path, replace=replace)
+    draft = path.with_name(f".circwave-{secrets.token_hex(6)}.part")
+    try:
+        with _explained(path):
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if not replace:
+                # Claims the name, which another program may have taken since the check. A hard
+                # link would do it in one step, but memory sticks and network shares have none.
+                path.touch(exist_ok=False)
+            draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def save_bytes(path: Path, content: bytes, *, replace: bool = False) -> None:
+    with write_whole(path, replace=replace) as file:
+        file.write(content)
+
+
+def unused_path(path: Path) -> Path:
+    """`path`, or the first of `name (2).ext`, `name (3).ext`, ... that does not exist."""
+    candidate, number = path, 1
+    while candidate.exists():
+        number += 1
+        candidate = path.with_stem(f"{path.stem} ({number})")
+    return candidate
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError as error:
+        raise CircWaveError(f"{path} already exists and was left as it is.") from error
+    except OSError as error:
+        raise CircWaveError(f"{path} cannot be written: {error.strerror or error}.") from error
