@@ -1,0 +1,55 @@
+"""The one Analyser that the window's workers share."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from circwave.results import ModelInfo
+from circwave_gui.window.jobs import Worker
+
+if TYPE_CHECKING:
+    from circwave.analysis import Analyser
+
+
+class Engine(QObject):
+    """Loads the model off the GUI thread. `info` is None until `model_changed` is first sent."""
+
+    model_changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None, device: str = "auto") -> None:
+        super().__init__(parent)
+        self.info: ModelInfo | None = None
+        self.device_name: str | None = None
+        self.model: str | Path | None = None  # a name or a file; None is the shipped model
+        self._device = device
+        self._analyser: Analyser | None = None
+        self._lock = threading.Lock()
+        self._worker = Worker(self, "model")
+
+    def load(self, model: str | Path | None = None) -> None:
+        """Switch to a model. If it cannot be loaded, `failed` is sent and the last one stays."""
+
+        def adopt(analyser: "Analyser") -> None:
+            self._analyser, self.model = analyser, model
+            self.info, self.device_name = analyser.info, analyser.device_name
+            self.model_changed.emit()
+
+        def build(_: object) -> "Analyser":
+            return self.analyser() if model is None and not self.info else self._build(model)
+
+        self._worker.submit(build, adopt, self.failed.emit)
+
+    def analyser(self) -> "Analyser":
+        """For worker threads only: waits for the model if it is still loading."""
+        with self._lock:
+            if self._analyser is None:
+                self._analyser = self._build(None)
+            return self._analyser
+
+    def _build(self, model: str | Path | None) -> "Analyser":
+        from circwave.analysis import Analyser
+
+        return Analyser(model, self._device)

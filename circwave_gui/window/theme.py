@@ -1,0 +1,74 @@
+"""Dark and calm, so that the scan is the brightest thing on screen."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QLabel
+
+CANVAS = "#000000"  # behind pictures
+BACKGROUND = "#0f1216"
+PANEL = "#181c22"
+RAISED = "#262c35"
+BORDER = "#343c47"
+TEXT = "#dfe4ea"
+MUTED = "#939dab"
+ACCENT = "#6cb8e6"
+WARNING = "#f0c05a"
+
+_STYLE = f"""
+QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {BORDER}; padding: 4px; }}
+QLabel[role="heading"] {{ color: {MUTED}; font-weight: 600; }}
+QLabel[role="muted"] {{ color: {MUTED}; }}
+QLabel[role="warning"] {{ color: {WARNING}; }}
+QLabel[role="badge"] {{
+    color: {BACKGROUND}; background: {WARNING}; border-radius: 3px; padding: 1px 6px;
+    font-weight: 600;
+}}
+QPushButton {{
+    background: {RAISED}; border: 1px solid {BORDER}; border-radius: 4px; padding: 5px 12px;
+}}
+QPushButton:hover, QPushButton:focus {{ border-color: {ACCENT}; outline: none; }}
+QPushButton:pressed, QPushButton:checked {{ background: #2f4c60; border-color: {ACCENT}; }}
+QPushButton[role="primary"] {{ background: #2a6f9b; border-color: #2a6f9b; font-weight: 600; }}
+QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus {{ border-color: {TEXT}; }}
+QPushButton:disabled {{ background: {PANEL}; border-color: {RAISED}; color: #5d6673; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 3px; padding: 1px 5px; }}
+QToolButton:hover, QToolButton:focus {{ border-color: {BORDER}; background: {RAISED}; }}
+QToolButton:checked {{ background: #2f4c60; }}
+QProgressBar {{ background: {RAISED}; border: none; border-radius: 2px; text-align: center; }}
+QProgressBar::chunk {{ background: #2a6f9b; border-radius: 2px; }}
+QSplitter::handle {{ background: {BACKGROUND}; }}
+QSplitter::handle:hover {{ background: {BORDER}; }}
+QStatusBar {{ color: {MUTED}; }}
+QStatusBar::item {{ border: none; }}
+QFrame[role="panel"] {{ background: {PANEL}; border-radius: 5px; }}
+"""
+
+
+def apply_theme(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    palette = QPalette(QColor(RAISED), QColor(BACKGROUND))
+    role = QPalette.ColorRole
+    for colour, roles in {
+        TEXT: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText),
+        MUTED: (role.PlaceholderText,),
+        "#12161b": (role.Base,),
+        PANEL: (role.AlternateBase,),
+        "#2f4c60": (role.Highlight,),
+        ACCENT: (role.Link, role.Accent),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#5d6673"))
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE)
+
+
+def label(text: str = "", role: str | None = None, *, wrap: bool = False) -> QLabel:
+    """A label whose text stays text. Roles: heading, muted, warning, badge."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("role", role)
+    return widget

@@ -1,0 +1,63 @@
+"""Every GUI test gets a private data folder, and fails if it leaves a window or a thread behind."""
+
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from circwave_gui.window.engine import Engine
+from circwave_gui.window.state import State
+from circwave_gui.window.theme import apply_theme
+
+PATIENCE_S = 60
+
+
+@pytest.fixture(scope="session", autouse=True)
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("user-data")
+    monkeypatch.setenv("CIRCWAVE_DATA_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def nothing_left_behind(qapp, data_folder):
+    """Runs after qtbot has closed the widgets that were added to it."""
+    before = set(threading.enumerate())
+    gc.disable()  # as in the application: a collection on a worker would destroy widgets there
+    yield
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    windows = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+    for window in windows:
+        window.close()
+    threads = [t for t in set(threading.enumerate()) - before if not t.daemon]
+    for thread in threads:
+        thread.join(PATIENCE_S)
+    qapp.processEvents()
+    gc.collect(0)
+    gc.enable()
+    assert not windows, "windows left open"
+    assert not [thread.name for thread in threads if thread.is_alive()], "threads left running"
+
+
+@pytest.fixture
+def state(qapp):
+    state = State()
+    yield state
+    state.deleteLater()
+
+
+@pytest.fixture
+def engine(qtbot):
+    """An Engine with the shipped model loaded."""
+    engine = Engine(device="cpu")
+    with qtbot.waitSignal(engine.model_changed, timeout=PATIENCE_S * 1000):
+        engine.load()
+    yield engine
+    engine.deleteLater()
