@@ -1,0 +1,97 @@
+"""Take away what is not signal: plain padding, and the white wedges left by eye tracking."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+PLAIN_RANGE = 3  # grey levels; a row or column that varies no more is padding
+WHITE = 236  # low enough to bridge JPEG ringing
+FRINGE = 3  # pixels of half-white beside a wedge
+
+
+@njit(cache=True, nogil=True)
+def strip_borders(
+    pixels: NDArray[np.uint8],
+) -> tuple[NDArray[np.uint8], tuple[int, int, int, int]]:
+    """Return a copy with borders at the background's level, and (top, bottom, left, right) of
+    what remains, the ends exclusive. The box is empty for a blank picture."""
+    top, bottom, left, right = _inside_padding(pixels)
+    inside = pixels[top:bottom, left:right]
+    first = _white_depth(inside)
+    last = len(inside) - _white_depth(inside[::-1])
+    background = _background(inside, first, last)
+
+    cleaned = np.full(pixels.shape, background, np.uint8)
+    for row in range(bottom - top):
+        source, target = pixels[top + row][left:right], cleaned[top + row][left:right]
+        for column in range(right - left):
+            signal = (first[column] <= row) & (row < last[column])
+            target[column] = source[column] if signal else background
+
+    with_signal = np.flatnonzero(last > first)
+    if len(with_signal) == 0:
+        return cleaned, (0, 0, 0, 0)
+    return cleaned, (top, bottom, left + with_signal[0], left + with_signal[-1] + 1)
+
+
+@njit(cache=True, nogil=True)
+def _inside_padding(pixels: NDArray[np.uint8]) -> tuple[int, int, int, int]:
+    top, bottom, left, right = 0, pixels.shape[0], 0, pixels.shape[1]
+    while top < bottom and left < right:
+        if _is_plain(pixels[top, left:right]):
+            top += 1
+        elif _is_plain(pixels[bottom - 1, left:right]):
+            bottom -= 1
+        elif _is_plain(pixels[top:bottom, left]):
+            left += 1
+        elif _is_plain(pixels[top:bottom, right - 1]):
+            right -= 1
+        else:
+            break
+    return top, bottom, left, right
+
+
+@njit(cache=True, nogil=True)
+def _is_plain(line: NDArray[np.uint8]) -> bool:
+    low = high = np.int32(line[0])
+    for value in line:
+        low, high = min(low, np.int32(value)), max(high, np.int32(value))
+        if high - low > PLAIN_RANGE:
+            return False
+    return True
+
+
+@njit(cache=True, nogil=True)
+def _white_depth(pixels: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """For each column, the rows of white that hang from the top edge, fringe included."""
+    rows, columns = pixels.shape
+    depth = np.zeros(columns, np.int32)
+    for column in range(columns):
+        run = 0
+        while run < rows and pixels[run, column] >= WHITE:
+            run += 1
+        if run:
+            for beside in range(max(column - FRINGE, 0), min(column + FRINGE + 1, columns)):
+                depth[beside] = max(depth[beside], run + FRINGE)
+    return depth
+
+
+@njit(cache=True, nogil=True)
+def _background(pixels: NDArray[np.uint8], first: NDArray, last: NDArray) -> np.uint8:
+    counts = np.zeros(256, np.int64)
+    for row in range(0, pixels.shape[0], 4):
+        for column in range(0, pixels.shape[1], 8):
+            if first[column] <= row < last[column]:
+                counts[pixels[row, column]] += 1
+    return np.uint8(level_at(counts, 0.15))
+
+
+@njit(cache=True, nogil=True)
+def level_at(counts: NDArray[np.int64], share: float) -> int:
+    """The quantile of a histogram."""
+    wanted, seen = share * counts.sum(), 0
+    for level in range(len(counts)):
+        seen += counts[level]
+        if seen >= wanted:
+            return level
+    return len(counts) - 1

@@ -1,0 +1,115 @@
+"""Find the retina's surface and its bright outer band by graph search, at any axial scale."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from circwave.preprocessing.borders import level_at
+from circwave.preprocessing.graph_search import cheapest_path
+from circwave.preprocessing.sampling import level_strips
+
+COLUMNS = 128
+TISSUE_ROWS = 44  # the search picture is scaled to show this many rows of bright tissue
+MARGIN = 10  # empty rows round it, so that filters and paths may leave the frame
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def trace_retina(sums: NDArray[np.float32]) -> tuple[NDArray, NDArray, NDArray]:
+    """Return the surface's rows, the outer band's rows and the band's strength (about 0 to 1)
+    at `COLUMNS` evenly spaced columns, given a picture's `column_sums`."""
+    height = sums.shape[0] - 1
+    background, peak, tissue_share = _levels(level_strips(sums, 128, 16))
+    rows = int(min(max(TISSUE_ROWS / tissue_share, 48), 480))
+    brightness = _brightness(level_strips(sums, rows, COLUMNS), background, peak)
+
+    surface = cheapest_path(_surface_cost(brightness), 4, 0.035)
+    band = cheapest_path(_band_cost(brightness, surface), 3, 0.07)
+    strength = np.empty(COLUMNS, np.float32)
+    for column in range(COLUMNS):
+        strength[column] = brightness[column, band[column]]
+    scale = height / rows
+    return (surface - MARGIN) * scale - 0.5, (band - MARGIN + 0.5) * scale - 0.5, strength
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _levels(strips: NDArray[np.float32]) -> tuple[float, float, float]:
+    """The background's level, the typical brightest level, and tissue's share of the height."""
+    counts = np.zeros(256, np.int64)
+    for value in strips.ravel():
+        counts[min(max(int(value), 0), 255)] += 1
+    darkest = level_at(counts, 0.06)
+    peaks = np.zeros(256, np.int64)
+    for strip in strips:
+        peaks[min(int(strip.max()), 255)] += 1
+    peak = max(level_at(peaks, 0.6), darkest + 4)
+    # Noise is stronger near the top, so take the middle of the dark levels, not the darkest.
+    background = level_at(counts[: darkest + (peak - darkest) // 4 + 1], 0.6)
+    tissue = counts[background + int(0.3 * (peak - background)) + 1 :].sum()
+    return float(background), float(peak), max(tissue / strips.size, 0.02)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _brightness(strips: NDArray[np.float32], background: float, peak: float) -> NDArray:
+    """Smoothed, with the background at 0, the outer band near 1 and dim stretches lifted."""
+    columns, rows = strips.shape
+    smooth = np.zeros((columns, rows + 2 * MARGIN), np.float32)
+    line = np.zeros(rows + 2, np.float32)
+    floor = np.float32(4 * background)
+    for column in range(columns):
+        before, here = strips[max(column - 1, 0)], strips[column]
+        after = strips[min(column + 1, columns - 1)]
+        inner, out = line[1:], smooth[column, MARGIN:]
+        for row in range(rows):
+            inner[row] = before[row] + here[row] + here[row] + after[row] - floor
+        above, below = line, line[2:]
+        brightest = np.float32(0)
+        for row in range(rows):
+            out[row] = max(above[row] + inner[row] + inner[row] + below[row], np.float32(0))
+            brightest = max(brightest, out[row])
+        typical = 16 * (peak - background)
+        gain = np.float32(1 / (0.4 * typical + 0.6 * max(brightest, 0.4 * typical)))
+        for row in range(rows):
+            out[row] *= gain
+    return smooth
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _surface_cost(brightness: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Cheap where tissue starts and little of it lies above."""
+    columns, rows = brightness.shape
+    cost = np.ones((columns, rows), np.float32)
+    running = np.zeros(rows + 1, np.float32)
+    passed = np.zeros(rows + 1, np.float32)
+    for column in range(columns):
+        total = beyond_noise = np.float32(0)
+        for row in range(rows):
+            tissue = min(brightness[column, row] * np.float32(2.6), np.float32(1))
+            total += tissue
+            beyond_noise += max(tissue - np.float32(0.5), np.float32(0))
+            running[row + 1], passed[row + 1] = total, beyond_noise
+        out, above, here = cost[column, 6:], running[2:], running[6:]
+        near, far, before = running[9:], running[14:], passed[4:]
+        for row in range(rows - 14):
+            edge = (near[row] - here[row]) / 6 + (far[row] - here[row]) / 16
+            edge -= (here[row] - above[row]) / 4
+            out[row] = np.float32(0.09) * min(before[row], np.float32(12)) - edge
+    return cost
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _band_cost(brightness: NDArray[np.float32], surface: NDArray[np.int64]) -> NDArray[np.float32]:
+    """Cheap where it is bright, well under the surface, with nothing as bright further down.
+
+    The last term tells the outer band from a thick nerve fibre layer and from exudates.
+    """
+    columns, rows = brightness.shape
+    cost = np.full((columns, rows), np.float32(0.5))
+    for column in range(columns):
+        line = brightness[column]
+        deeper = np.float32(0)
+        for row in range(rows - 7, surface[column], -1):
+            deeper = max(deeper, line[row + 6])
+            shallow = max(np.float32(1 - (row - surface[column]) / 16), np.float32(0))
+            ends_here = line[row] - line[row + 3]
+            cost[column, row] = shallow + 0.7 * deeper - line[row] - 0.3 * ends_here
+    return cost

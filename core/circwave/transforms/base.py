@@ -1,0 +1,43 @@
+"""What every transform offers."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+class Transform(torch.nn.Module):
+    """A non-subsampled, invertible decomposition of images of one shape, with periodic edges."""
+
+    labels: tuple[str, ...]
+
+    def decompose(self, images: Tensor) -> Tensor:
+        """(image, row, column) to real or complex coefficients (image, band, row, column)."""
+        raise NotImplementedError
+
+    def reconstruct(self, coefficients: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def bands(self, images: Tensor) -> Tensor:
+        """The coefficients as real pictures."""
+        return self.decompose(images)
+
+    def resized_bands(self, images: Tensor, shape: tuple[int, int]) -> Tensor:
+        """The bands at the size that a network takes."""
+        return resize(self.bands(images), shape)
+
+
+def resize(bands: Tensor, shape: tuple[int, int]) -> Tensor:
+    """Shrink (image, band, row, column) by averaging."""
+    rows, columns = bands.shape[-2:]
+    if (rows, columns) == shape:
+        return bands
+    if (rows, columns) == (2 * shape[0], 2 * shape[1]):  # three times faster than pooling
+        pairs = bands[..., ::2, :] + bands[..., 1::2, :]
+        return (pairs[..., ::2] + pairs[..., 1::2]).mul_(0.25)
+    return functional.adaptive_avg_pool2d(bands, shape)
+
+
+def magnitude(coefficients: Tensor) -> Tensor:
+    """`abs` without its guard against overflow, which costs more than the FFT."""
+    squares = torch.view_as_real(coefficients).square()
+    return (squares[..., 0] + squares[..., 1]).sqrt_()
