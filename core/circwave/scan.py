@@ -1,12 +1,21 @@
 """One series of B-scans and what its file says about it. What it does not say is None."""
 
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
+from circwave.errors import CircWaveError
+
+# Micrometres that an OCT scan can have. Anything else is a placeholder or another unit.
+SPACING_RANGE = {"axial": (0.5, 30.0), "lateral": (0.5, 200.0), "between": (0.5, 5000.0)}
+_HASHED_BYTES = 2**25
 
 
 class Eye(StrEnum):
@@ -29,14 +38,26 @@ class Spacing:
     lateral: float | None = None
     between: float | None = None
     estimated: bool = False  # lateral and between come from degrees, for an average eye
+    entered: frozenset[str] = field(default=frozenset(), compare=False)  # those typed by the user
 
 
 @dataclass(frozen=True)
 class Patient:
-    name: str | None = None
+    name: str | None = None  # "Family, Given"
     id: str | None = None
     birth_date: date | None = None
-    sex: str | None = None
+    sex: str | None = None  # "F", "M" or "O"
+
+
+@dataclass(frozen=True)
+class DicomSource:
+    """What a new DICOM object needs in order to be filed beside the scan."""
+
+    # Patient and study attributes, with issuer and character set, by DICOM keyword. Values are
+    # DICOM text (`Family^Given`, `YYYYMMDD`, several joined by a backslash).
+    attributes: Mapping[str, str]
+    series_uid: str | None = None
+    instances: tuple[tuple[str, str], ...] = ()  # (SOP class UID, SOP instance UID)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +86,68 @@ class Scan:
     notes: tuple[str, ...] = ()  # sentences that the user should see, such as what was cut out
     entered_by_hand: frozenset[str] = field(default_factory=frozenset)  # "eye", "spacing"
     synthetic: bool = False
+    dicom: DicomSource | None = None
+    uncut: NDArray[np.uint8] | None = None  # a screen export's whole picture, (row, column, RGB)
+    cut: tuple[int, int, int, int] | None = None  # the B-scan in it: left, top, width, height
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names this scan wherever its file is moved: a hash of the pixels and the patient."""
+        digest = hashlib.sha256(ascii((self.pixels.shape, self.patient.id)).encode())
+        row_step = 1 + self.pixels.size // _HASHED_BYTES
+        for bscan in self.pixels:
+            digest.update(bscan[::row_step].tobytes())
+        return digest.hexdigest()[:32]
+
+    def with_entered(
+        self,
+        *,
+        eye: Eye | None = None,
+        axial: float | None = None,
+        lateral: float | None = None,
+        between: float | None = None,
+    ) -> "Scan":
+        """Fill in, marked as entered by hand, what the file omits or only estimates.
+
+        A spacing that the file states is kept. An eye that contradicts the file is an error.
+        """
+        scan = self
+        if eye is not None and eye != self.eye:
+            if self.eye is not None and "eye" not in self.entered_by_hand:
+                name = self.source or "The scan"
+                raise CircWaveError(f"{name}: the file says {self.eye}, but {eye} was entered.")
+            scan = replace(scan, eye=Eye(eye), entered_by_hand=scan.entered_by_hand | {"eye"})
+        for axis, value in (("axial", axial), ("lateral", lateral), ("between", between)):
+            if value is not None:
+                scan = scan._with_spacing(axis, value)
+        return scan
+
+    def _with_spacing(self, axis: str, value: float) -> "Scan":
+        low, high = SPACING_RANGE[axis]
+        if not low <= value <= high:
+            raise CircWaveError(
+                f"The {axis} spacing must be from {low:g} to {high:g} µm, not {value:g}."
+            )
+        old = getattr(self.spacing, axis)
+        estimate = self.spacing.estimated and axis != "axial"
+        if old is not None and not estimate and axis not in self.spacing.entered:
+            return self
+        positions = self.positions
+        if positions is not None and old and axis != "axial":
+            middles = positions.mean(axis=1, keepdims=True)
+            stretched = middles if axis == "between" else positions - middles
+            positions = positions + stretched * (value / old - 1)
+        entered = self.spacing.entered | {axis}
+        values = {name: getattr(self.spacing, name) for name in SPACING_RANGE} | {axis: value}
+        estimated = self.spacing.estimated and any(
+            values[name] is not None and name not in entered for name in ("lateral", "between")
+        )
+        return replace(
+            self,
+            spacing=Spacing(**values, estimated=estimated, entered=entered),
+            positions=positions,
+            entered_by_hand=self.entered_by_hand | {"spacing"},
+        )

@@ -1,0 +1,191 @@
+"""The loop over PATH arguments that `info`, `classify` and `measure` share."""
+
+import argparse
+import json
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from circwave.errors import CircWaveError
+
+if TYPE_CHECKING:
+    from circwave.readers import Series
+    from circwave.scan import Scan
+
+Record = dict[str, Any]
+Group = list[tuple[str, "Series"]]
+
+# Single pictures are handed over this many at a time, so that a network sees full batches.
+GROUP_BSCANS = 32
+GROUP_PIXELS = 2**25
+
+
+@dataclass(frozen=True)
+class Item:
+    source: str  # as the user wrote it
+    series: "Series"
+    scan: "Scan"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a scan, or a folder to search")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON per scan")
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(grouping="auto")
+    grouping = parser.add_mutually_exclusive_group()
+    for choice, meaning in (("volume", "one volume"), ("separate", "separate scans")):
+        grouping.add_argument(
+            f"--{choice}",
+            dest="grouping",
+            action="store_const",
+            const=choice,
+            help=f"take a folder's pictures as {meaning}, whatever their names",
+        )
+    by_hand = parser.add_argument_group("for files that do not say (marked as entered by hand)")
+    by_hand.add_argument("--eye", type=str.upper, choices=("OD", "OS"), help="right or left eye")
+    for axis, what in (("axial", "rows"), ("lateral", "columns"), ("between", "B-scans")):
+        by_hand.add_argument(
+            f"--{axis}-um", type=float, metavar="UM", help=f"micrometres between {what}"
+        )
+
+
+def with_entered(scan: "Scan", arguments: argparse.Namespace) -> "Scan":
+    return scan.with_entered(
+        eye=arguments.eye,
+        axial=arguments.axial_um,
+        lateral=arguments.lateral_um,
+        between=arguments.between_um,
+    )
+
+
+def describe(item: Item) -> Record:
+    """The fields that every command prints."""
+    scan = item.scan
+    return {
+        "source": item.source,
+        "series": scan.series,
+        "shape": list(scan.pixels.shape),
+        "eye": scan.eye,
+        "spacing_um": {
+            axis: getattr(scan.spacing, axis) for axis in ("axial", "lateral", "between")
+        },
+        "spacing_estimated": scan.spacing.estimated,
+        "patient": {"name": scan.patient.name, "id": scan.patient.id},
+        "acquired": scan.acquired and scan.acquired.isoformat(),
+        "pattern": scan.pattern,
+        "missing": list(scan.missing),
+        "entered_by_hand": sorted(scan.entered_by_hand),
+        "notes": list(scan.notes),
+    }
+
+
+def run(
+    arguments: argparse.Namespace,
+    process: Callable[[Item], Record],
+    as_text: Callable[[Record], str],
+    *,
+    prepare: Callable[[Sequence[Item]], None] | None = None,
+    on_record: Callable[[Record], None] | None = None,
+) -> int:
+    """Print a record for each scan and return the exit status.
+
+    `process` gives a command's own fields; a `CircWaveError` from it fails that scan alone.
+    `prepare` first sees each group of scans, to work on them together, while the next group
+    is decoded. `on_record` sees every record, errors too.
+    """
+    from tqdm import tqdm
+
+    listing = [entry for path in arguments.paths for entry in _listed(path, arguments.grouping)]
+    failures = 0
+    hidden = None if len(listing) > 1 else True  # None: unless standard error is a terminal
+    with tqdm(total=len(listing), unit="scan", leave=False, disable=hidden) as progress:
+        for group in _loaded(listing, arguments):
+            if prepare:
+                prepare([item for item in group if isinstance(item, Item)])
+            for item in group:
+                record = _processed(item, process) if isinstance(item, Item) else item
+                failures += "error" in record
+                if on_record:
+                    on_record(record)
+                with progress.external_write_mode():
+                    _show(record, as_text, arguments.json)
+                progress.update()
+    return 1 if failures else 0
+
+
+def _listed(path: str, grouping: Any) -> Group:
+    from circwave.readers import find_series
+
+    found = list(find_series(path, grouping=grouping))
+    if len(found) == 1 and found[0].format != "picture":
+        return [(path, found[0])]
+    relative = (os.path.relpath(series.source, path) for series in found)
+    names = (path if name == "." else os.path.join(path, name) for name in relative)  # noqa: PTH118
+    return list(zip(names, found, strict=True))
+
+
+def _groups(listing: Group) -> Iterator[Group]:
+    group: Group = []
+    bscans = pixels = 0
+    for source, series in listing:
+        shape = series.shape or (1, 0, 0)
+        group.append((source, series))
+        bscans, pixels = bscans + shape[0], pixels + prod(shape)
+        if bscans >= GROUP_BSCANS or pixels >= GROUP_PIXELS:
+            yield group
+            group, bscans, pixels = [], 0, 0
+    if group:
+        yield group
+
+
+def _loaded(listing: Group, arguments: argparse.Namespace) -> Iterator[list[Item | Record]]:
+    """Each group in turn, the next being decoded meanwhile."""
+    from circwave.readers.pixels import DECODING_THREADS
+
+    def load(source: str, series: "Series") -> Item | Record:
+        try:
+            return Item(source, series, with_entered(series.load(), arguments))
+        except CircWaveError as error:
+            return _failure(source, series, error)
+
+    pool = ThreadPoolExecutor(DECODING_THREADS)
+    pending: deque[list[Future[Item | Record]]] = deque()
+    try:
+        for group in _groups(listing):
+            pending.append([pool.submit(load, *entry) for entry in group])
+            if len(pending) > 1:
+                yield [future.result() for future in pending.popleft()]
+        for futures in pending:
+            yield [future.result() for future in futures]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _processed(item: Item, process: Callable[[Item], Record]) -> Record:
+    try:
+        return describe(item) | process(item)
+    except CircWaveError as error:
+        return _failure(item.source, item.series, error)
+
+
+def _failure(source: str, series: "Series", error: CircWaveError) -> Record:
+    return {"source": source, "series": series.index, "error": str(error)}
+
+
+def _show(record: Record, as_text: Callable[[Record], str], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(record), flush=True)
+    elif "error" in record:
+        print(f"circwave: {record['error']}", file=sys.stderr)
+    else:
+        lines = "\n".join([as_text(record), *(f"  Note: {note}" for note in record["notes"])])
+        encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot hold every name
+        print(lines.encode(encoding, "backslashreplace").decode(encoding), flush=True)
