@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from circwave_gui.window import theme
@@ -19,6 +19,39 @@ DragTool = Callable[[QPointF, QPointF, bool], None]
 WHEEL_NOTCH = 120
 ZOOM_PER_NOTCH = 1.25
 MOST_ZOOM = 40.0
+# Scanners' own viewers stretch depth about this much. One figure makes all scanners look alike.
+USUAL_STRETCH = 3.0
+WHOLE = QRectF(0, 0, 1, 1)
+
+
+class Zoom(QObject):
+    """The part shown, as fractions of the picture, of all pictures that share one geometry."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.region = WHOLE
+
+    def show(self, region: QRectF) -> None:
+        self.region = region
+        self.changed.emit()
+
+    def reset(self) -> None:
+        self.show(WHOLE)
+
+
+class WheelSteps:
+    """Counts notches upwards, ten for one with Shift. A touchpad sends fractions of a notch."""
+
+    def __init__(self) -> None:
+        self._rest = 0
+
+    def __call__(self, event: QWheelEvent) -> int:
+        self._rest += event.angleDelta().y() or event.angleDelta().x()  # Shift swaps them on macOS
+        notches = int(self._rest / WHEEL_NOTCH)
+        self._rest -= notches * WHEEL_NOTCH
+        return notches * (10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
 
 
 class _Box(pg.ViewBox):
@@ -60,7 +93,7 @@ class ImageView(pg.GraphicsView):
     Drag pans and Ctrl+wheel zooms. The plain wheel, clicks and right drags become signals.
     """
 
-    stepped = Signal(int)
+    stepped = Signal(int)  # notches upwards
     moved = Signal()  # the user zoomed or panned
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -77,10 +110,11 @@ class ImageView(pg.GraphicsView):
         self.setMinimumSize(60, 40)
         self._placeholder = ""
         self._frame: tuple[tuple[int, ...], float] | None = None
-        self._fitted = True
-        self._wheel = 0
+        self._wheel_steps = WheelSteps()
+        self.shared_zoom = Zoom()
+        self.shared_zoom.changed.connect(self._apply_zoom)
         self.box.sigRangeChangedManually.connect(self._user_moved)
-        self.box.sigResized.connect(self._refit)
+        self.box.sigResized.connect(self._apply_zoom)
 
     def set_image(
         self,
@@ -88,7 +122,7 @@ class ImageView(pg.GraphicsView):
         aspect: float = 1.0,
         levels: tuple[float, float] = (0, 255),
     ) -> None:
-        """Show grey or RGB pixels, each `aspect` times as wide as high. Zoom is kept if it can be."""
+        """Show grey or RGB pixels, each `aspect` times as wide as high, keeping the zoom."""
         if pixels is None:
             self.image.clear()
             return
@@ -96,7 +130,7 @@ class ImageView(pg.GraphicsView):
         if (frame := (pixels.shape[:2], aspect)) != self._frame:
             self._frame = frame
             self.box.setAspectLocked(True, aspect)
-            self.fit()
+            self._apply_zoom()
 
     def set_placeholder(self, text: str) -> None:
         """Words shown while there is no picture."""
@@ -119,53 +153,45 @@ class ImageView(pg.GraphicsView):
         )
 
     def fit(self) -> None:
-        self._fitted = True
-        self._refit()
+        self.shared_zoom.reset()
 
     def zoom(self, factor: float, centre: QPointF | None = None) -> None:
-        if self._frame is None:
-            return
-        (rows, columns), shown = self._frame[0], self.box.viewRect()
-        zoom = factor * max(columns / shown.width(), rows / shown.height())
-        if zoom <= 1:
+        shown = self._to_fractions().mapRect(self.box.viewRect())
+        zoom = factor / min(shown.width(), shown.height())
+        if zoom < 1.001:
             self.fit()
         elif zoom <= MOST_ZOOM:
             self.box.scaleBy((1 / factor, 1 / factor), centre)
-            self._fitted = False
-        self.moved.emit()
+            self._user_moved()
+
+    def share(self, zoom: Zoom) -> None:
+        self.shared_zoom.changed.disconnect(self._apply_zoom)
+        self.shared_zoom = zoom
+        zoom.changed.connect(self._apply_zoom)
+        self._apply_zoom()
 
     def link(self, other: "ImageView") -> None:
-        """Zoom and pan together with a view of the same geometry."""
-        self.moved.connect(lambda: other.follow(self))
-        other.moved.connect(lambda: self.follow(other))
+        """Have a view of the same geometry zoom and pan with this one."""
+        other.share(self.shared_zoom)
 
-    def follow(self, leader: "ImageView") -> None:
-        if leader._fitted:
-            self.fit()
-        else:
-            self._fitted = False
-            self.box.setRange(leader.box.viewRect(), padding=0)
+    def _to_fractions(self) -> QTransform:
+        rows, columns = self._frame[0] if self._frame else (1, 1)
+        return QTransform.fromScale(1 / columns, 1 / rows)
 
     def _user_moved(self) -> None:
-        self._fitted = False
+        self.shared_zoom.show(self._to_fractions().mapRect(self.box.viewRect()))
         self.moved.emit()
 
-    def _refit(self) -> None:
-        if self._fitted and self._frame:
-            rows, columns = self._frame[0]
-            self.box.setRange(QRectF(0, 0, columns, rows), padding=0)
+    def _apply_zoom(self) -> None:
+        to_pixels, _ = self._to_fractions().inverted()
+        self.box.setRange(to_pixels.mapRect(self.shared_zoom.region), padding=0)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        turn = event.angleDelta().y() or event.angleDelta().x()  # Shift swaps the axes on macOS
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             centre = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
-            self.zoom(ZOOM_PER_NOTCH ** (turn / WHEEL_NOTCH), centre)
-            return
-        self._wheel += turn  # a touchpad sends fractions of a notch
-        if notches := int(self._wheel / WHEEL_NOTCH):
-            self._wheel -= notches * WHEEL_NOTCH
-            shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self.stepped.emit(notches * (10 if shift else 1))
+            self.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / WHEEL_NOTCH), centre)
+        elif steps := self._wheel_steps(event):
+            self.stepped.emit(steps)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # keys belong to the window
@@ -174,9 +200,7 @@ class ImageView(pg.GraphicsView):
         super().paintEvent(event)
         if self.image.image is None and self._placeholder:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.MUTED)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self._placeholder)
+                theme.paint_placeholder(painter, self.rect(), self._placeholder)
 
 
 class BScanView(ImageView):
@@ -188,7 +212,7 @@ class BScanView(ImageView):
         state.scan_changed.connect(self.fit)
         state.index_changed.connect(self._show)
         state.display_changed.connect(self._show)
-        self.stepped.connect(state.step)
+        self.stepped.connect(state.step_up)
         self.right_dragged.connect(self._adjust_levels)
         self._show()
 
@@ -198,7 +222,8 @@ class BScanView(ImageView):
             self.set_image(None)
             return
         axial, lateral = scan.spacing.axial, scan.spacing.lateral
-        aspect = lateral / axial if display.true_proportions and axial and lateral else 1.0
+        stretch = 1.0 if display.true_proportions else USUAL_STRETCH
+        aspect = lateral / axial / stretch if axial and lateral else 1.0
         self.set_image(scan.pixels[self.state.index], aspect, display.levels)
 
     def _adjust_levels(self, right: float, down: float) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from circwave.results import Analysis, BScanResult
 from circwave.scan import Scan
+from circwave_gui.export.heat import DEFAULT_OPACITY
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Display:
     levels: tuple[float, float] = (0.0, 255.0)  # the grey values shown as black and as white
     overlays: bool = True  # heat maps and lines drawn over pictures
     true_proportions: bool = False
-    heat_opacity: float = 0.6
+    heat_opacity: float = DEFAULT_OPACITY
     disease: str | None = None  # whose evidence is shown; None follows the verdict
 
 
@@ -70,6 +71,12 @@ class State(QObject):
 
     def step(self, count: int) -> None:
         self.go_to(self.index + count)
+
+    def step_up(self, count: int) -> None:
+        """Towards superior where the positions tell, and otherwise towards the first B-scan."""
+        positions = self.scan.positions if self.scan else None
+        rising = positions is not None and positions[-1, :, 1].mean() < positions[0, :, 1].mean()
+        self.step(count if rising else -count)
 
     def add_results(self, scan: Scan, results: Iterable[BScanResult]) -> None:
         """Results for a scan that is no longer the open one are dropped."""

@@ -1,8 +1,10 @@
 """Dark and calm, so that the scan is the brightest thing on screen."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QLabel
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPalette
+from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 
 CANVAS = "#000000"  # behind pictures
 BACKGROUND = "#0f1216"
@@ -72,3 +74,27 @@ def label(text: str = "", role: str | None = None, *, wrap: bool = False) -> QLa
     widget.setWordWrap(wrap)
     widget.setProperty("role", role)
     return widget
+
+
+def tool_button(text: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setAccessibleName(tip)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the scan
+    button.clicked.connect(lambda: on_click())
+    return button
+
+
+def scaled_font(factor: float, *, bold: bool = False) -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * factor)
+    font.setBold(bold)
+    return font
+
+
+def paint_placeholder(painter: QPainter, rect: QRect, text: str) -> None:
+    painter.setPen(MUTED)
+    painter.setFont(QApplication.font())
+    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+    painter.drawText(rect.adjusted(12, 0, -12, 0), flags, text)
