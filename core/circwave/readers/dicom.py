@@ -1,0 +1,214 @@
+"""DICOM Ophthalmic Tomography: sort files and frames into series, and find their fundus images."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from os.path import commonpath
+from pathlib import Path
+
+import numpy as np
+from pydicom import uid
+from pydicom.filereader import read_file_meta_info
+
+from circwave.errors import CircWaveError
+from circwave.readers import dicom_header, facts, geometry
+from circwave.readers.dicom_header import SCREEN_CAPTURES, Frame, Instance
+from circwave.readers.dicom_pixels import frame_reader
+from circwave.readers.faults import WORKING_EXPORT, Unreadable, reading
+from circwave.readers.folders import entries
+from circwave.readers.pixels import Grey, stack
+from circwave.readers.series import Series, attempt, failed, gaps, header
+from circwave.readers.sniff import DICOM
+from circwave.scan import Fundus, Pattern, Scan
+
+FundusFinder = Callable[[str], Instance | None]  # by SOP instance UID
+
+_MOST_NEIGHBOURS = 2000  # files looked at for the fundus image of a file opened alone
+_ORDER_KEYWORDS = ("InStackPositionNumber", "DimensionIndexValues", "InstanceNumber")
+
+
+def find(path: Path) -> list[Series]:
+    instance = Instance.read(path)
+    if instance.sop_class == uid.MediaStorageDirectoryStorage:
+        return list(find_among([path, *(f for f in _listed(instance) if f.is_file())]))
+    if instance.is_fundus:
+        raise Unreadable("it is a fundus image, not an OCT scan. Open the folder that it came in")
+    if not instance.holds_bscans and instance.sop_class not in SCREEN_CAPTURES:
+        raise Unreadable(
+            f"it is a DICOM object without B-scans ({instance.sop_class.name}). {WORKING_EXPORT}"
+        )
+    return _series_of([instance], partial(_find_near, path))
+
+
+def find_among(files: Sequence[Path]) -> Iterator[Series]:
+    """The series in an export. Photographs, reports and raw objects are passed over."""
+    fundus_images: dict[str, Instance] = {}
+    groups: dict[object, list[Instance]] = defaultdict(list)
+    seen = set()
+    for path in files:
+        try:
+            with reading(path):
+                instance = Instance.read(path)
+                if instance.sop_class == uid.MediaStorageDirectoryStorage:
+                    _check_directory(instance)
+                elif instance.is_fundus:
+                    fundus_images[instance.instance_uid] = instance
+                elif instance.holds_bscans:
+                    key = _volume_key(instance)
+                    identity = (key, instance.instance_uid, instance.data.get("InstanceNumber"))
+                    if identity not in seen:  # a second copy of a file is not a second B-scan
+                        seen.add(identity)
+                        groups[key].append(instance)
+        except CircWaveError as error:
+            yield failed(path, DICOM.name, error)
+    for instances in groups.values():
+        yield from _series_of(instances, fundus_images.get)
+
+
+def _volume_key(instance: Instance) -> object:
+    """Equal for the files of one volume: single frames of a series, or a concatenation."""
+    data = instance.data
+    whole = data.get("ConcatenationUID")
+    if instance.shape[0] == 1:
+        whole = whole or data.get("SeriesInstanceUID")
+    person = (dicom_header.patient(data), str(data.get("StudyInstanceUID")))
+    return (str(whole or instance.path), person, instance.shape[1:])
+
+
+def _series_of(instances: Sequence[Instance], find_fundus: FundusFinder) -> list[Series]:
+    first = instances[0]
+    source = Path(commonpath([one.path for one in instances]))
+    known = {}
+    try:
+        with reading(source):
+            known["patient"] = dicom_header.patient(first.data)
+            stacks: dict[object, list[Frame]] = defaultdict(list)
+            for frame in (frame for one in instances for frame in one.frames()):
+                stacks[facts.eye(frame.laterality), str(frame.stack)].append(frame)
+            volumes = [_in_order(frames) for frames in _rejoined(stacks)]
+    except CircWaveError as error:
+        return [failed(source, DICOM.name, error, **known)]
+    return [
+        attempt(source, DICOM.name, partial(_describe, source, *run, find_fundus), **known)
+        for runs in volumes
+        for run in runs
+    ]
+
+
+def _rejoined(stacks: dict[object, list[Frame]]) -> Iterable[list[Frame]]:
+    """A radial scan has a stack for each line; as they share an eye they are one series."""
+    frames = [frame for one in stacks.values() for frame in one]
+    one_eye = len({frame.laterality for frame in frames}) == 1
+    return [frames] if one_eye and len(frames) == len(stacks) else stacks.values()
+
+
+def _in_order(frames: list[Frame]) -> list[tuple[list[Frame], list[int] | None]]:
+    """The frames by the first numbering that tells them all apart, with their numbers."""
+    for keyword in _ORDER_KEYWORDS:
+        values = [frame.get("FrameContentSequence", keyword) for frame in frames]
+        if None in values:
+            continue
+        keys = [tuple(int(number) for number in np.atleast_1d(value)) for value in values]
+        if len(set(keys)) == len(keys):
+            order = sorted(range(len(keys)), key=keys.__getitem__)
+            counts = keyword != "DimensionIndexValues"
+            return [([frames[i] for i in order], sorted(k[0] for k in keys) if counts else None)]
+    by_file: dict[Instance, list[Frame]] = defaultdict(list)  # no order joins them: keep apart
+    for frame in frames:
+        by_file[frame.instance].append(frame)
+    return [(own, None) for own in by_file.values()]
+
+
+def _describe(
+    source: Path, frames: list[Frame], numbers: list[int] | None, find_fundus: FundusFinder
+) -> Series:
+    first, instances = frames[0], list(dict.fromkeys(frame.instance for frame in frames))
+    data, (_, rows, columns) = first.instance.data, first.instance.shape
+    parts = data.get("InConcatenationTotalNumber") or 1
+    if len(instances) < parts:
+        raise Unreadable(f"it is {len(instances)} of a volume's {parts} files. Open them all")
+    absent = gaps(numbers, min(1, numbers[0]), numbers[-1]) if numbers and frames[1:] else {}
+    axial, lateral = first.pixel_spacing
+    circle = first.is_circle
+    width = lateral * columns if facts.micrometres("lateral", lateral) and not circle else None
+    ends = dicom_header.positions(frames, width)
+    lines = None if circle else dicom_header.fundus_lines(frames)
+    pattern = Pattern.CIRCLE if circle else geometry.pattern_of(lines if ends is None else ends)
+    between = geometry.raster_step(ends, absent.get("missing", ()))
+    if ends is None and lines is None and frames[1:] and not circle:
+        (between,) = first.numbers("PixelMeasuresSequence", "SpacingBetweenSlices", 1)
+    described = header(
+        (len(frames), rows, columns),
+        eye=facts.eye(first.laterality),
+        spacing=facts.spacing(axial, lateral, between),
+        patient=dicom_header.patient(data),
+        acquired=dicom_header.acquired(data),
+        scanner=facts.text(data.get("ManufacturerModelName") or data.get("Manufacturer")),
+        pattern=pattern,
+        positions=None if ends is None else ends * 1000,
+        dicom=dicom_header.source(instances),
+        **absent,
+    )
+    fill = partial(_fill, frames, lines, find_fundus)
+    return Series(source, DICOM.name, described, fill, tuple(one.path for one in instances))
+
+
+def _fill(
+    frames: list[Frame], lines: geometry.Lines | None, find_fundus: FundusFinder, scan: Scan
+) -> Scan:
+    readers = {one: frame_reader(one) for one in dict.fromkeys(f.instance for f in frames)}
+
+    def frame_at(place: int) -> Grey:
+        return readers[frames[place].instance](frames[place].index)
+
+    scan = replace(scan, pixels=stack(scan.pixels.shape, frame_at, threads=True))
+    if (wanted := frames[0].fundus_uid) is None:
+        return scan
+    with suppress(CircWaveError), reading(frames[0].instance.path):
+        if (image := find_fundus(wanted)) and image.is_fundus:
+            return replace(scan, fundus=Fundus(frame_reader(image, colour=True)(0), lines))
+    return replace(scan, notes=(*scan.notes, "The file of its fundus image is missing or damaged."))
+
+
+def _find_near(path: Path, instance_uid: str) -> Instance | None:
+    for file in islice(_neighbours(path.absolute().parent), _MOST_NEIGHBOURS):
+        with suppress(CircWaveError), reading(file):
+            if file.is_file() and (
+                read_file_meta_info(file).MediaStorageSOPInstanceUID == instance_uid
+            ):
+                return Instance.read(file)
+    return None
+
+
+def _neighbours(folder: Path) -> Iterator[Path]:
+    """The files beside a scan, then those that a DICOMDIR above it lists."""
+    yield from entries(folder)[0]
+    for above in (folder, *islice(folder.parents, 4)):
+        if (above / "DICOMDIR").is_file():
+            yield from _listed(Instance.read(above / "DICOMDIR"))
+
+
+def _listed(directory: Instance) -> dict[Path, str]:
+    """The files that a DICOMDIR lists, inside its own folder, with their SOP classes."""
+    listed = {}
+    for record in directory.data.get("DirectoryRecordSequence") or ():
+        name = Path(*np.atleast_1d(record.get("ReferencedFileID") or "").tolist())
+        if name.parts and not name.anchor and ".." not in name.parts:
+            # Linux shows the capitals of a CD's names as small letters.
+            spellings = [directory.path.parent / form for form in (name, str(name).lower())]
+            file = next(filter(Path.exists, spellings), spellings[0])
+            listed[file] = record.get("ReferencedSOPClassUIDInFile")
+    return listed
+
+
+def _check_directory(directory: Instance) -> None:
+    absent = [
+        file.name
+        for file, sop_class in _listed(directory).items()
+        if sop_class == uid.OphthalmicTomographyImageStorage and not file.exists()
+    ]
+    if absent:
+        raise Unreadable(f"{len(absent)} of the OCT files it lists are missing, first {absent[0]}")
