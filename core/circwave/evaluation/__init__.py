@@ -1,0 +1,31 @@
+"""Metrics, calibration and intervals by patient. NumPy only."""
+
+from circwave.evaluation.intervals import (
+    Estimate,
+    bootstrap,
+    paired_difference,
+    score_with_intervals,
+)
+from circwave.evaluation.metrics import (
+    METRICS,
+    Predictions,
+    Ranking,
+    ReliabilityBin,
+    confusion_matrix,
+    expected_calibration_error,
+    reliability,
+)
+
+__all__ = [
+    "METRICS",
+    "Estimate",
+    "Predictions",
+    "Ranking",
+    "ReliabilityBin",
+    "bootstrap",
+    "confusion_matrix",
+    "expected_calibration_error",
+    "paired_difference",
+    "reliability",
+    "score_with_intervals",
+]
