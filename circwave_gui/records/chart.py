@@ -1,0 +1,119 @@
+"""The record of the scan on screen, for widgets."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from circwave.errors import CircWaveError
+from circwave.scan import Scan
+from circwave_gui.records.review import Review
+from circwave_gui.records.store import Records
+from circwave_gui.window.jobs import THREAD_PREFIX, Worker
+from circwave_gui.window.state import State
+
+if TYPE_CHECKING:
+    from circwave.readers import Series
+
+T = TypeVar("T")
+
+
+class Chart(QObject):
+    """Follows a State. Changes show at once and are written in order, off the GUI thread."""
+
+    review_changed = Signal()
+    review_saved = Signal(object, object)  # a Scan, on screen or not, and its Review as stored
+    patients_removed = Signal(object)  # the list of their SavedScans
+
+    def __init__(self, state: State, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state = state
+        self.records = Records()
+        self.review = Review()
+        self._scan: Scan | None = None
+        self._edits = 0
+        self._last: list[Future[Any]] = []
+        self._worker = Worker(self, "chart", keep_all=True)
+        state.scan_changed.connect(self._follow_scan)
+        self._follow_scan()
+
+    def load(self, series: "Series") -> Scan:
+        """For worker threads: read a series, with what was once entered for it by hand."""
+        scan = series.load()
+        with suppress(CircWaveError):  # `refresh` tells the user; the scan opens all the same
+            self.settle()
+            scan = self.records.restored(scan)
+        return scan
+
+    def run(
+        self, work: Callable[[Records], T], on_done: Callable[[T], object] | None = None
+    ) -> None:
+        """Use the records after all earlier calls. Unlike a job, it outlives a closing window."""
+        earlier, records = self._last, self.records
+
+        def in_turn() -> T:
+            wait(earlier)
+            return work(records)
+
+        pool = ThreadPoolExecutor(1, f"{THREAD_PREFIX}records")
+        future = pool.submit(in_turn)
+        pool.shutdown(wait=False)
+        self._last = [future]
+        self._worker.submit(lambda _: future.result(), on_done, self.state.error.emit)
+
+    def settle(self) -> None:
+        """For worker threads: wait until all that was asked so far is written."""
+        wait(self._last)
+
+    def set_verdict(self, verdict: str | None) -> None:
+        edited = replace(self.review, verdict=verdict)
+        self._edit(edited, lambda records, scan: records.set_verdict(scan, verdict))
+
+    def set_comment(self, comment: str) -> None:
+        before, edited = self.review.comment, replace(self.review, comment=comment)
+        if comment != before:
+            self._edit(edited, lambda records, scan: records.edit_comment(scan, before, comment))
+
+    def toggle_key_bscan(self) -> None:
+        index = self.state.index
+        marked = index not in self.review.key_bscans
+        edited = self.review.marking(index, marked)
+        self._edit(edited, lambda records, scan: records.mark_key_bscan(scan, index, marked))
+
+    def refresh(self) -> None:
+        """Read the review again: another window may have changed it."""
+        self._edit(self.review, lambda records, scan: None)
+
+    def _edit(self, review: Review, write: Callable[[Records, Scan], None]) -> None:
+        self._show(review)
+        self._edits += 1
+        scan, edit = self.state.scan, self._edits
+        if scan is None:
+            return
+
+        def write_and_read(records: Records) -> Review:
+            write(records, scan)
+            return records.review(scan)
+
+        def adopt(stored: Review) -> None:
+            self.review_saved.emit(scan, stored)
+            if edit == self._edits:
+                self._show(stored)
+
+        self.run(write_and_read, adopt)
+
+    def _follow_scan(self) -> None:
+        scan, before = self.state.scan, self._scan
+        self._scan = scan
+        same = scan and before and scan.pixels is before.pixels and scan.patient == before.patient
+        if scan and (same or scan.entered_by_hand):
+            self.run(lambda records: records.set_entered(scan))
+        self._edit(self.review if same else Review(), lambda records, scan: None)
+
+    def _show(self, review: Review) -> None:
+        if review != self.review:
+            self.review = review
+            self.review_changed.emit()

@@ -1,0 +1,46 @@
+"""The doctor's own word on a scan. It never mixes with the model's."""
+
+from dataclasses import dataclass, replace
+
+from circwave.results import AMD, DME, NORMAL, UNGRADABLE
+from circwave_gui import wording
+
+NEOVASCULAR_AMD, OTHER = "neovascular", "other"
+
+# In the order of their keys, 1 to 6.
+VERDICTS = {
+    NORMAL: "Normal",
+    AMD: "Dry AMD",
+    NEOVASCULAR_AMD: "Neovascular AMD",
+    DME: "DME",
+    OTHER: "Other finding",
+    UNGRADABLE: "Ungradable",
+}
+
+
+@dataclass(frozen=True)
+class Review:
+    verdict: str | None = None  # a key of VERDICTS
+    comment: str = ""
+    key_bscans: tuple[int, ...] = ()
+
+    @property
+    def label(self) -> str | None:
+        return None if self.verdict is None else VERDICTS[self.verdict]
+
+    def marking(self, index: int, marked: bool) -> "Review":
+        chosen = {*self.key_bscans} - {index} | ({index} if marked else set())
+        return replace(self, key_bscans=tuple(sorted(chosen)))
+
+
+def verdict_colour(verdict: str) -> str:
+    return wording.NEOVASCULAR_COLOUR if verdict == NEOVASCULAR_AMD else wording.colour(verdict)
+
+
+def merged_comment(before: str, mine: str, stored: str) -> str:
+    """My edit of `before`, keeping whatever another window has written since."""
+    if stored in (before, mine, ""):
+        return mine
+    if before and stored.startswith(before):
+        return mine + stored.removeprefix(before)
+    return f"{mine}\n{stored}" if mine else stored

@@ -1,0 +1,90 @@
+"""What names a scan and a patient in the records, and a record as it is read back."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from circwave.errors import CircWaveError
+from circwave.scan import Eye, Patient, Scan
+from circwave_gui.records.review import Review
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+
+
+def stated_facts(scan: Scan) -> tuple[str, ...]:
+    """Whose scan it is, of which eye and day, by the file alone."""
+    eye = None if "eye" in scan.entered_by_hand else scan.eye
+    patient = scan.patient
+    return tuple(map(str, (patient.name, patient.id, patient.birth_date, eye, scan.acquired)))
+
+
+def scan_key(scan: Scan) -> str:
+    """The same wherever the file moves; another for the same pixels under another patient."""
+    return digest(scan.fingerprint, stated_facts(scan))
+
+
+def patient_key(patient: Patient) -> str | None:
+    """None unless the file tells this patient from others: a name alone does not."""
+    if not (patient.id or (patient.name and patient.birth_date)):
+        return None
+    return digest((patient.name or "").casefold(), patient.id, str(patient.birth_date))
+
+
+@dataclass(frozen=True)
+class SavedScan:
+    key: str
+    patient_key: str  # the scan's own key when the patient is unknown
+    patient: Patient
+    eye: Eye | None
+    acquired: date | None
+    scanner: str | None
+    source: Path | None  # where it was last seen
+    series: int
+    bscans: int
+    review: Review
+    entered: dict[str, Any]  # the arguments of `Scan.with_entered`
+    adjustments: str | None  # corrected layer lines and grid, as the measurement wrote them
+    central_um: float | None
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "SavedScan":
+        born, acquired = (day and date.fromisoformat(day) for day in (row["born"], row["acquired"]))
+        entered = json.loads(row["entered"])
+        eye = row["eye"] or entered.get("eye")
+        return cls(
+            key=row["scan"],
+            patient_key=row["patient"],
+            patient=Patient(row["name"], row["id"], born),
+            eye=Eye(eye) if eye else None,
+            acquired=acquired,
+            scanner=row["scanner"],
+            source=Path(os.fsdecode(row["source"])) if row["source"] else None,
+            series=row["series"],
+            bscans=row["bscans"],
+            review=Review(row["verdict"], row["comment"], tuple(json.loads(row["key_bscans"]))),
+            entered=entered,
+            adjustments=row["adjustments"],
+            central_um=row["central_um"],
+        )
+
+    def load(self) -> Scan:
+        """Read the scan again, with what was entered by hand. Never another one in its place."""
+        from circwave.readers import read_scan
+
+        if self.source and self.source.exists():
+            for grouping in ("auto", "volume"):
+                with suppress(CircWaveError):
+                    scan = read_scan(self.source, self.series, grouping=grouping)
+                    if scan_key(scan) == self.key:
+                        return scan.with_entered(**self.entered)
+        raise CircWaveError(
+            f"{self.source} no longer holds this scan. Open it once from its new place."
+        )
