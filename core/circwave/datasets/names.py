@@ -21,7 +21,8 @@ _CLASS_AND_NUMBER = re.compile(r"([a-z]+)[ _-]*\(?\d+\)?")
 
 def tidy(text: str) -> str:
     """One spelling for a label, however it was typed and whichever system stored it."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    spaced = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    return "".join(filter(str.isprintable, spaced))
 
 
 def patient_key(patient: str) -> str:
