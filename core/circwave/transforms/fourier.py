@@ -16,7 +16,9 @@ class FilterBank(Transform):
 
     def __init__(self, filters: Sequence[Tensor], labels: Sequence[str]) -> None:
         super().__init__()
-        self.register_buffer("filters", torch.stack([*filters]).cfloat(), persistent=False)
+        self.register_buffer(
+            "filters", torch.stack([*filters]).to(torch.complex64), persistent=False
+        )
         self.labels = tuple(labels)
 
     def decompose(self, images: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""The paper's experiments on anyone's labelled scans, and what the viewer borrows from them."""
