@@ -95,8 +95,10 @@ class Scan:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Names this scan wherever its file is moved: a hash of the pixels and the patient."""
-        digest = hashlib.sha256(ascii((self.pixels.shape, self.patient.id)).encode())
+        """Names this scan wherever its file is moved: a hash of pixels, patient, eye and date."""
+        eye = None if "eye" in self.entered_by_hand else self.eye
+        stated = f"{self.pixels.shape} {self.patient.id!a} {eye} {self.acquired}"
+        digest = hashlib.sha256(stated.encode())
         row_step = 1 + self.pixels.size // _HASHED_BYTES
         for bscan in self.pixels:
             digest.update(bscan[::row_step].tobytes())

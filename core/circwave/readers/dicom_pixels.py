@@ -51,12 +51,16 @@ def _stored_frames(instance: Instance) -> Callable[[int], bytes]:
             (length,) = struct.unpack("<I" if data.original_encoding[1] else ">I", element[-4:])
             start = file.tell()
             _check_length(min(length, file.seek(0, os.SEEK_END) - start), count, size)
-            return lambda i: np.fromfile(instance.path, "B", size, offset=start + i * size).tobytes()
+            return lambda i: np.fromfile(
+                instance.path, "B", size, offset=start + i * size
+            ).tobytes()
         frames = list(generate_frames(file, number_of_frames=count))
         if len(frames) != count:
-            raise Unreadable(f"it holds {len(frames)} of the {count} B-scans that its header claims")
+            raise Unreadable(
+                f"it holds {len(frames)} of the {count} B-scans that its header claims"
+            )
         file.seek(-8, os.SEEK_CUR)
-        if file.read(4) != b"\xfe\xff\xdd\xe0":  # the mark that follows the last frame
+        if b"\xfe\xff\xdd\xe0" not in file.read(16):  # the mark that follows the last frame
             raise Unreadable("the file is cut short in its last B-scan")
         return frames.__getitem__
 

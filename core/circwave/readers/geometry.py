@@ -1,5 +1,7 @@
 """What the end points of B-scans say about the pattern. Lines are (B-scan, end, x or y)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -32,6 +34,14 @@ def pattern_of(lines: Lines | None) -> Pattern | None:
     return Pattern.RADIAL if shared_middle else None
 
 
+def reconciled(stated: Pattern | None, lines: Lines | None) -> tuple[Pattern | None, Lines | None]:
+    """The pattern, and the lines unless they contradict a file that says it is radial."""
+    seen = pattern_of(lines)
+    if stated is Pattern.RADIAL:
+        return stated, None if seen is Pattern.RASTER else lines
+    return (stated, None) if lines is None else (seen, lines)
+
+
 def raster_step(lines: Lines | None, missing: tuple[int, ...] = ()) -> float | None:
     """The distance between neighbours, where they are parallel and evenly spaced."""
     if lines is None or pattern_of(lines) is not Pattern.RASTER:
@@ -46,7 +56,7 @@ def raster_step(lines: Lines | None, missing: tuple[int, ...] = ()) -> float | N
     return float(abs(step)) if step and off_grid <= tolerance else None
 
 
-def scaled(lines: Lines | None, pixel: tuple[float | None, float | None]) -> Lines | None:
+def scaled(lines: Lines | None, pixel: Sequence[float | None]) -> Lines | None:
     """The lines in pixels of the given width and height."""
     size = np.array(pixel, np.float64)
     return usable(lines / size) if lines is not None and (size > 1e-6).all() else None

@@ -39,7 +39,7 @@ def find(path: Path) -> list[Series]:
         patient = facts.patient(
             person.findtext("LastName"),
             person.findtext("FirstNames"),
-            person.findtext("ID"),
+            facts.text(person.findtext("PatientID")) or person.findtext("ID"),
             _date(person, "Birthdate"),
             person.findtext("Sex"),
         )

@@ -1,7 +1,7 @@
 """PNG, JPEG, BMP and TIFF: single pictures, multi-page files and lists of files."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -13,11 +13,12 @@ import numpy as np
 from PIL import ImageOps
 from PIL.ImageFile import ImageFile
 
+from circwave.readers import screen
 from circwave.readers.faults import Unreadable, check_size, reading
 from circwave.readers.pixels import Grey, narrowed, stack
 from circwave.readers.series import Series, Shape, header
 from circwave.readers.sniff import PICTURE
-from circwave.scan import Scan
+from circwave.scan import Fundus, Scan
 
 # Naming the plug-in spares `Image.open` from importing all forty of them.
 _PLUGINS = {b"\xff\xd8": "Jpeg", b"\x89P": "Png", b"BM": "Bmp", b"II": "Tiff", b"MM": "Tiff"}
@@ -108,13 +109,55 @@ def _fill(path: Path, pages: Sequence[int], scan: Scan) -> Scan:
             image.seek(pages[index])
             return _grey(image)
 
-        return replace(scan, pixels=stack(scan.pixels.shape, page_at))
+        return _assembled(scan, path, page_at, threads=False)
 
 
 def volume_of(folder: Path, files: Sequence[Path], shape: Shape, **facts: Any) -> Series:
     """One series with a B-scan from each file."""
 
     def fill(scan: Scan) -> Scan:
-        return replace(scan, pixels=stack(shape, lambda i: decode(files[i]), threads=True))
+        return _assembled(scan, files[0], lambda index: decode(files[index]), threads=True)
 
     return Series(folder, "picture folder", header(shape, **facts), fill, tuple(files))
+
+
+def show_other_eyes(files: Sequence[Path], rows: int, columns: int) -> bool:
+    """Whether these are screen exports whose fundus pictures say that they are not one scan."""
+    if not screen.may_be_export(rows, columns):
+        return False
+    first = read_picture(files[0])
+    layout = screen.find_layout(first)
+    return layout is not None and not all(
+        screen.same_fundus(first[layout.fundus], read_picture(file)[layout.fundus])
+        for file in files[1:]
+    )
+
+
+def _assembled(
+    scan: Scan, first_file: Path, frame_at: Callable[[int], np.ndarray], *, threads: bool
+) -> Scan:
+    """Add the pixels, cut down to the B-scan if the pictures are screen exports."""
+    first = frame_at(0)
+    grey = narrowed(first)[0]
+    layout = screen.find_layout(grey)
+    area = layout.bscan if layout else np.s_[:, :]
+    shape = (len(scan), *first[area].shape) if layout else scan.pixels.shape
+    pixels = stack(shape, lambda i: (frame_at(i) if i else first)[area], threads=threads)
+    if layout is None:
+        return replace(scan, pixels=pixels)
+    with opened(first_file) as image:
+        in_colour = image.mode[0] not in "IF" and image.size == grey.shape[::-1]
+        uncut = np.asarray(image.convert("RGB")) if in_colour else np.dstack([grey] * 3)
+    down, across = area
+    note = (
+        f"This is a screen export. The B-scan was cut out of it: x {across.start}–"
+        f"{across.stop - 1}, y {down.start}–{down.stop - 1}."
+    )
+    return replace(
+        scan,
+        pixels=pixels,
+        fundus=Fundus(np.ascontiguousarray(uncut[layout.fundus])),
+        uncut=uncut,
+        cut=(across.start, down.start, shape[2], shape[1]),
+        notes=(*scan.notes, note),
+    )

@@ -1,5 +1,6 @@
 """From a path to the scans in it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from circwave.scan import Scan
 Grouping = Literal["auto", "volume", "separate"]
 
 _UNKNOWN = "unknown"
+_HEYEX_NAME = re.compile("[0-9A-F]{8}")  # tells an export's pictures when its XML is damaged
 
 
 def find_series(path: str | Path, *, grouping: Grouping = "auto") -> Iterator[Series]:
@@ -82,7 +84,7 @@ def _in_folder(root: Path, grouping: Grouping) -> Iterator[Series]:
         loose = by_format.pop(PICTURE, [])
         for format, paths in by_format.items():
             for file in paths:
-                found = _in_file(file, format if format is HEYEX else None)
+                found = _in_file(file)
                 if format is HEYEX:
                     loose = _not_in_export(loose, found)
                 yield from found
@@ -104,7 +106,7 @@ def _not_in_export(loose: list[Path], export: Iterable[Series]) -> list[Path]:
     """An export's pictures, its fundus image among them, are not scans of their own."""
     claimed = {file for series in export for file in series.files}
     if any(series.error and not series.files for series in export):
-        return []  # the damaged XML no longer says which they are
+        claimed |= {file for file in loose if _HEYEX_NAME.fullmatch(file.stem)}
     return [file for file in loose if file not in claimed]
 
 
@@ -113,13 +115,23 @@ def _grouped(folder: Path, files: Sequence[Path], grouping: Grouping) -> Iterato
     separate: Iterable[Series] = (one for file in files for one in _in_file(file, PICTURE))
     if numbers or (grouping == "volume" and len(files) > 1):
         separate = list(separate)
-        shapes = {one.shape for one in separate if one.shape}
-        alike = len(shapes) == 1 and len(separate) == len(files) and min(shapes)[0] == 1
-        if alike or grouping == "volume":
+        if grouping == "volume" or _alike(separate, files):
             parts = separate
             yield attempt(folder, PICTURE.name, lambda: _volume(folder, parts, numbers))
             return
     yield from separate
+
+
+def _alike(parts: Sequence[Series], files: Sequence[Path]) -> bool:
+    """A damaged picture does not count against the others: the volume will report it."""
+    shapes = {part.shape for part in parts if part.shape}
+    if len(shapes) != 1 or len(parts) != len(files):
+        return False
+    pages, rows, columns = shapes.pop()
+    try:
+        return pages == 1 and not pictures.show_other_eyes(files, rows, columns)
+    except CircWaveError:
+        return True
 
 
 def _volume(folder: Path, parts: Sequence[Series], numbers: list[int] | None) -> Series:

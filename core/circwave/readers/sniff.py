@@ -8,6 +8,7 @@ from pathlib import Path
 from circwave.readers.faults import WORKING_EXPORT, Unreadable
 
 HEAD_BYTES = 1024
+_ZEISS_EXTRAS = re.compile("_(hidef|iris|lslo|noise)$")  # exported beside a cube
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def _refused(name: str, signature: bytes | None, *suffixes: str) -> Format:
 
 # A DICOM preamble may itself be a TIFF header, so DICOM is tried first.
 DICOM = Format(
-    "DICOM", "dicom", rb".{128}DICM|[\x02\x08]\0[\0-\x18]\0([A-Z]{2}|.\0\0\0)", (".dcm",)
+    "DICOM", "dicom", rb".{128}DICM|[\x02\x08]\0[\0-\x18]\0([A-Z]{2}|.\0\0\0)", (".dcm", ".dicom")
 )
 PICTURE = Format(
     "picture",
@@ -34,11 +35,11 @@ PICTURE = Format(
     rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|BM.{12}[\x0c-\x7c]\0\0\0",
     (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp"),
 )
-HEYEX = Format("HEYEX XML", "heyex", rb".*?<\0*H\0*E\0*D\0*X")
+HEYEX = Format("HEYEX XML", "heyex", rb".*?<\0*H\0*E\0*D\0*X", (".xml",))
 VOL = Format("Heidelberg VOL", "vol", rb"HSF-OCT", (".vol",))
 E2E = Format("Heidelberg E2E", "e2e", rb"CMDb|E2EMultipleVolumeFile", (".e2e",))
-TOPCON = Format("Topcon", "topcon", rb"FOCTFD[AS]", (".fda", ".fds"))
-ZEISS = Format("Zeiss IMG", "zeiss")
+TOPCON = Format("Topcon", "topcon", rb"FOCTF[AD][AS]", (".fda", ".fds"))
+ZEISS = Format("Zeiss IMG", "zeiss", None, (".img",))
 _FORMATS = (
     DICOM,
     PICTURE,
@@ -46,6 +47,7 @@ _FORMATS = (
     E2E,
     TOPCON,
     HEYEX,
+    ZEISS,
     _refused("Bioptigen OCT", rb"\xa5\xa7\xff\xff|\xff\xff\xa7\xa5|.{0,16}FRAMEHEADER"),
     _refused("Optovue, Optopol or Thorlabs .oct", None, ".oct", ".opt"),
     _refused("Canon .exd", None, ".exd"),
@@ -65,13 +67,13 @@ def sniff(path: Path) -> Format | None:
     for signature, format in _SIGNATURES:
         if signature.match(head):
             return format
-    if path.suffix.lower() == ".img":  # no header: the name and the size are all there is
-        return ZEISS
     claimed = claimed_format(path)
-    if claimed is None or claimed.refusal:
-        return claimed
-    if not head:
+    if claimed and not head:
         raise Unreadable("the file is empty")
+    if claimed is HEYEX or (claimed is ZEISS and _ZEISS_EXTRAS.search(path.stem)):
+        return None
+    if claimed is None or claimed.signature is None:  # the name is all there is to go by
+        return claimed
     raise Unreadable(f"the file is damaged, or is not the {claimed.name} file that its name says")
 
 
