@@ -96,7 +96,7 @@ class Tiles(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self._tile_at(event.pos())) is not None:
-            QToolTip.showText(event.globalPos(), self.pictures[index].label, self)
+            QToolTip.showText(event.globalPos(), theme.plain_tip(self.pictures[index].label), self)
             return True
         return super().event(event)
 

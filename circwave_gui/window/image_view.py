@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from circwave_gui.window import theme
@@ -108,7 +108,7 @@ class ImageView(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAcceptDrops(False)  # dropped files go to the window
         self.setMinimumSize(60, 40)
-        self._placeholder = ""
+        self._placeholder = self.note = ""
         self._frame: tuple[tuple[int, ...], float] | None = None
         self._wheel_steps = WheelSteps()
         self.shared_zoom = Zoom()
@@ -136,6 +136,12 @@ class ImageView(pg.GraphicsView):
         """Words shown while there is no picture."""
         self._placeholder = text
         self.viewport().update()
+
+    def set_note(self, text: str) -> None:
+        """A line over the foot of the picture."""
+        if text != self.note:
+            self.note = text
+            self.viewport().update()
 
     def add_overlay(self, item: QGraphicsItem) -> None:
         """Draw an item over the picture. It gets clicks and drags before the view does."""
@@ -201,6 +207,12 @@ class ImageView(pg.GraphicsView):
         if self.image.image is None and self._placeholder:
             with QPainter(self.viewport()) as painter:
                 theme.paint_placeholder(painter, self.rect(), self._placeholder)
+        elif self.note:
+            foot = self.rect().adjusted(0, self.height() - self.fontMetrics().height() - 4, 0, 0)
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(foot, QColor(0, 0, 0, 170))
+                painter.setPen(theme.TEXT)
+                painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, self.note)
 
 
 class BScanView(ImageView):

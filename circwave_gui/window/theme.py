@@ -1,5 +1,6 @@
 """Dark and calm, so that the scan is the brightest thing on screen."""
 
+import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, Qt
@@ -36,6 +37,7 @@ QPushButton:disabled {{ background: {PANEL}; border-color: {RAISED}; color: #5d6
 QToolButton {{ border: 1px solid transparent; border-radius: 3px; padding: 1px 5px; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {BORDER}; background: {RAISED}; }}
 QToolButton:checked {{ background: #2f4c60; }}
+QToolButton[role="link"] {{ color: {ACCENT}; }}
 QProgressBar {{ background: {RAISED}; border: none; border-radius: 2px; text-align: center; }}
 QProgressBar::chunk {{ background: #2a6f9b; border-radius: 2px; }}
 QSplitter::handle {{ background: {BACKGROUND}; }}
@@ -43,6 +45,8 @@ QSplitter::handle:hover {{ background: {BORDER}; }}
 QStatusBar {{ color: {MUTED}; }}
 QStatusBar::item {{ border: none; }}
 QFrame[role="panel"] {{ background: {PANEL}; border-radius: 5px; }}
+QFrame[role="note"] {{ background: #1b2a35; border-radius: 4px; }}
+QFrame[role="error"] {{ background: #4a2a1a; border: 1px solid #b8642e; border-radius: 4px; }}
 """
 
 
@@ -98,3 +102,8 @@ def paint_placeholder(painter: QPainter, rect: QRect, text: str) -> None:
     painter.setFont(QApplication.font())
     flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
     painter.drawText(rect.adjusted(12, 0, -12, 0), flags, text)
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip whose text stays text, and wraps."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""

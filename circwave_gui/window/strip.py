@@ -1,0 +1,123 @@
+"""One cell for each B-scan, coloured by its result."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, BScanResult
+from circwave_gui import wording
+from circwave_gui.window import theme
+from circwave_gui.window.image_view import WheelSteps
+from circwave_gui.window.state import State
+
+CELL_HEIGHT = 18
+MARGIN = 4
+# Height tells the same story as colour, for those who cannot tell the colours apart.
+HEIGHTS = {NORMAL: 0.45, UNCERTAIN: 0.72, UNGRADABLE: 0.2}
+
+
+def describe(result: BScanResult | None) -> str:
+    if result is None:
+        return "not classified"
+    text = wording.label(result.verdict)
+    if result.probabilities and result.verdict in result.probabilities:
+        text += f" {wording.percent(result.probabilities[result.verdict])}"
+    return f"{text}, neovascular signs" if result.neovascular else text
+
+
+def legend_entry(result: BScanResult) -> tuple[str, str]:
+    """The word and the colour of a result's cell."""
+    if result.neovascular:
+        return "Neovascular signs", wording.NEOVASCULAR_COLOUR
+    classes = tuple(result.probabilities or ())
+    return wording.label(result.verdict), wording.colour(result.verdict, classes)
+
+
+class Strip(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._key_bscans: Collection[int] = ()
+        self._wheel_steps = WheelSteps()
+        self.setFont(theme.scaled_font(0.9))
+        self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self.fontMetrics().height())
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName("Results by B-scan")
+        state.index_changed.connect(self.update)
+        state.results_changed.connect(self.update)
+
+    def mark_key_bscans(self, indices: Collection[int]) -> None:
+        self._key_bscans = indices
+        self.update()
+
+    def cell(self, index: int) -> QRectF:
+        width = (self.width() - 2 * MARGIN) / len(self._state.results)
+        return QRectF(MARGIN + index * width, MARGIN, width, CELL_HEIGHT)
+
+    def _index_at(self, x: float) -> int:
+        return max(0, min(int((x - MARGIN) / self.cell(0).width()), len(self._state.results) - 1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._state.results:
+            return
+        with QPainter(self) as painter:
+            counts = self._paint_cells(painter)
+            painter.setPen(QPen(QColor("white"), 2))
+            painter.drawRect(self.cell(self._state.index).adjusted(-1, -2, 1, 2))
+            self._paint_legend(painter, counts)
+
+    def _paint_cells(self, painter: QPainter) -> dict[tuple[str, str], int]:
+        counts: dict[tuple[str, str], int] = {}
+        gap = 0.5 if self.cell(0).width() > 4 else 0
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not gap)  # cells under a pixel
+        for index, result in enumerate(self._state.results):
+            cell = self.cell(index).adjusted(gap, 0, -gap, 0)
+            painter.fillRect(cell, QColor(theme.PANEL if result else wording.PENDING_COLOUR))
+            if result:
+                entry = legend_entry(result)
+                counts[entry] = counts.get(entry, 0) + 1
+                empty = CELL_HEIGHT * (1 - HEIGHTS.get(result.verdict, 1))
+                painter.fillRect(cell.adjusted(0, empty, 0, 0), QColor(entry[1]))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor("black"))
+        painter.setBrush(QColor("white"))
+        for index in self._key_bscans:
+            painter.drawEllipse(self.cell(index).center(), 3.5, 3.5)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        return counts
+
+    def _paint_legend(self, painter: QPainter, counts: dict[tuple[str, str], int]) -> None:
+        metrics, state = painter.fontMetrics(), self._state
+        baseline = CELL_HEIGHT + 2.5 * MARGIN + metrics.ascent()
+        place = f"B-scan {state.index + 1} of {len(state.results)}"
+        painter.setPen(theme.TEXT)
+        painter.drawText(QPointF(MARGIN, baseline), place)
+        painter.setPen(theme.MUTED)
+        right = self.width() - MARGIN
+        for (word, colour), count in sorted(counts.items(), reverse=True):
+            text = f"{word} {count}"
+            right -= metrics.horizontalAdvance(text)
+            if right < metrics.horizontalAdvance(place) + 24:
+                break
+            painter.drawText(QPointF(right, baseline), text)
+            painter.fillRect(QRectF(right - 12, baseline - 8, 8, 8), QColor(colour))
+            right -= 24
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._state.results:
+            self._state.go_to(self._index_at(event.position().x()))
+
+    mouseMoveEvent = mousePressEvent
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._state.step_up(self._wheel_steps(event))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._state.results:
+            index = self._index_at(event.pos().x())
+            text = f"B-scan {index + 1}: {describe(self._state.results[index])}"
+            QToolTip.showText(event.globalPos(), theme.plain_tip(text), self)
+            return True
+        return super().event(event)

@@ -1,0 +1,164 @@
+"""The model's verdict for the eye and for the B-scan on screen, and the Classify button."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from circwave_gui import wording
+from circwave_gui.window import theme
+from circwave_gui.window.classifier import Classifier
+from circwave_gui.window.state import State
+from circwave_gui.window.strip import describe
+
+TELLING_SHOWN = 4
+
+
+class Chances(QWidget):
+    """A labelled bar for each class."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.probabilities: Mapping[str, float] = {}
+
+    def show_chances(self, probabilities: Mapping[str, float] | None) -> None:
+        self.probabilities = probabilities or {}
+        self.setFixedHeight(len(self.probabilities) * self.fontMetrics().height())
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        metrics, classes = self.fontMetrics(), tuple(self.probabilities)
+        widest = max((metrics.horizontalAdvance(wording.label(c)) for c in classes), default=0)
+        left, right = min(widest, self.width() // 2) + 8, metrics.horizontalAdvance(">99%") + 8
+        with QPainter(self) as painter:
+            for row, (name, chance) in enumerate(self.probabilities.items()):
+                line = QRectF(0, row * metrics.height(), self.width(), metrics.height())
+                word = metrics.elidedText(wording.label(name), Qt.TextElideMode.ElideRight, left)
+                painter.drawText(line, Qt.AlignmentFlag.AlignLeft, word)
+                painter.drawText(line, Qt.AlignmentFlag.AlignRight, wording.percent(chance))
+                bar = QRectF(left, line.center().y() - 3, self.width() - left - right, 6)
+                painter.fillRect(bar, QColor(theme.RAISED))
+                bar.setWidth(bar.width() * chance)
+                painter.fillRect(bar, QColor(wording.colour(name, classes)))
+
+
+class VerdictPanel(QWidget):
+    def __init__(self, state: State, classifier: Classifier) -> None:
+        super().__init__()
+        self._state, self._classifier = state, classifier
+        self.button = QPushButton()
+        self.button.setProperty("role", "primary")
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedHeight(5)
+        self.headline = theme.label(wrap=True)
+        self.headline.setFont(theme.scaled_font(1.35, bold=True))
+        self.neovascular = theme.label(wording.NEOVASCULAR, "badge", wrap=True)
+        self.neovascular.setStyleSheet(f"background: {wording.NEOVASCULAR_COLOUR}; color: black")
+        self.reason = theme.label(wrap=True)
+        self.scope = theme.label(role="muted", wrap=True)
+        self.chances = Chances()
+        self._lead = theme.label("See B-scan", "muted")
+        self.telling = [
+            theme.tool_button("", "Go to this B-scan", lambda rank=rank: self._go_to(rank))  # type: ignore[misc]
+            for rank in range(TELLING_SHOWN)
+        ]
+        self.bscan = theme.label(role="heading", wrap=True)
+        self.bscan_reason = theme.label(role="muted", wrap=True)
+        self.bscan_chances = Chances()
+        self._lay_out()
+
+        self.button.clicked.connect(self._clicked)
+        state.results_changed.connect(self._show_eye)
+        classifier.busy_changed.connect(self._show_eye)
+        state.index_changed.connect(self._show_bscan)
+        self._show_eye()
+
+    def _lay_out(self) -> None:
+        links = QHBoxLayout()
+        links.setSpacing(0)
+        links.addWidget(self._lead)
+        for button in self.telling:
+            button.setProperty("role", "link")
+            links.addWidget(button)
+        links.addStretch()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 2, 8, 6)
+        column.setSpacing(4)
+        for widget in (self.headline, self.neovascular, self.reason, self.scope, self.chances):
+            column.addWidget(widget)
+        column.addLayout(links)
+        column.addWidget(self.progress)
+        column.addWidget(self.button)
+        column.addSpacing(6)
+        for widget in (self.bscan, self.bscan_chances, self.bscan_reason):
+            column.addWidget(widget)
+        column.addStretch()
+
+    def step_telling(self, step: int) -> None:
+        """Go round the B-scans behind the verdict."""
+        telling = self._state.analysis.telling if self._state.analysis else ()
+        if self._state.index in telling:
+            self._go_to((telling.index(self._state.index) + step) % len(telling))
+        elif telling:
+            self._go_to(0)
+
+    def _go_to(self, rank: int) -> None:
+        if self._state.analysis:
+            self._state.go_to(self._state.analysis.telling[rank])
+
+    def _clicked(self) -> None:
+        if self._classifier.busy:
+            self._classifier.cancel()
+        else:
+            self._classifier.start()
+
+    def _show_eye(self) -> None:
+        state, busy = self._state, self._classifier.busy
+        analysis, total = state.analysis, len(state.results)
+        done = total - state.results.count(None)
+        if analysis:
+            headline = wording.phrase(analysis.verdict, analysis.model.classes)
+            colour = wording.colour(analysis.verdict, analysis.model.classes)
+            scope = wording.scope(analysis)
+        else:
+            headline, colour = "Classifying…" if busy else "Not classified", theme.MUTED
+            scope = f"{done} of {total} B-scans" if busy else ""
+        self.headline.setText(headline)
+        if (style := f"color: {colour}") != self.headline.styleSheet():
+            self.headline.setStyleSheet(style)
+        self.headline.setToolTip(
+            theme.plain_tip(wording.limits(analysis.model.classes)) if analysis else ""
+        )
+        _fill(self.scope, scope)
+        _fill(self.reason, analysis.reason if analysis else None)
+        self.neovascular.setVisible(bool(analysis and analysis.neovascular))
+        self.chances.show_chances(analysis.probabilities if analysis else None)
+
+        telling = analysis.telling if analysis and total > 1 else ()
+        self._lead.setVisible(bool(telling))
+        for rank, button in enumerate(self.telling):
+            button.setVisible(rank < len(telling))
+            button.setText(str(telling[rank] + 1) if rank < len(telling) else "")
+
+        self.progress.setRange(0, max(total, 1))
+        self.progress.setValue(done)
+        self.progress.setVisible(busy)
+        self.button.setText("Cancel" if busy else "Classify")
+        self.button.setToolTip("Esc" if busy else "Enter")
+        self.button.setEnabled(state.scan is not None)
+        self.button.setVisible(not (analysis and analysis.complete))
+        self._show_bscan()
+
+    def _show_bscan(self) -> None:
+        state = self._state
+        result = state.result if len(state.results) > 1 else None  # or it would repeat the verdict
+        _fill(self.bscan, f"B-scan {state.index + 1}: {describe(result)}" if result else None)
+        _fill(self.bscan_reason, result.reason if result else None)
+        self.bscan_chances.show_chances(result.probabilities if result else None)
+
+
+def _fill(label: QLabel, text: str | None) -> None:
+    label.setText(text or "")
+    label.setVisible(bool(text))
