@@ -1,0 +1,1 @@
+"""Where am I, thickness, calipers, and two scans side by side."""

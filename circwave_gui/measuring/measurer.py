@@ -1,0 +1,144 @@
+"""The measurement of a state's scan, with the doctor's adjustments kept in the records."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from circwave.errors import CircWaveError
+from circwave.measurement import Adjustments, Correction, Line, Measurement, measure
+from circwave.measurement.layout import Point
+from circwave.scan import Scan
+from circwave_gui.records.chart import Chart
+from circwave_gui.records.store import Records
+from circwave_gui.window.jobs import Job, Worker
+from circwave_gui.window.state import State
+
+SETTLE_MS = 60  # lets the B-scan reach the screen first
+
+
+class Measurer(QObject):
+    """Measures each scan as it is opened. The widgets in this package all follow one of these."""
+
+    changed = Signal()
+
+    def __init__(self, state: State, chart: Chart, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state, self.chart = state, chart
+        self._latest: Measurement | None = None
+        self._problem: str | None = None
+        self._history: list[Adjustments] = []
+        self._worker = Worker(self, "measure")
+        self._start = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._start.timeout.connect(self._measure)
+        state.scan_changed.connect(self._restart)
+        self._restart()
+
+    @property
+    def measurement(self) -> Measurement | None:
+        """Of the open scan, never of the one before."""
+        return self._latest if self._latest and self._latest.scan is self.state.scan else None
+
+    @property
+    def status(self) -> str:
+        """Words to show in place of a map."""
+        if self.measurement:
+            return self.measurement.reason or ""
+        return "" if self.state.scan is None else self._problem or "Measuring…"
+
+    def adjust(self, **changes: Any) -> None:
+        if measurement := self.measurement:
+            adjustments = replace(measurement.adjustments, **changes)
+            if adjustments != measurement.adjustments:
+                self._history.append(measurement.adjustments)
+                self._apply(measurement, adjustments)
+
+    def undo(self) -> None:
+        if self.measurement and self._history:
+            self._apply(self.measurement, self._history.pop())
+
+    def correct(self, *corrections: Correction) -> None:
+        if self.measurement:
+            self.adjust(corrections=self.measurement.adjustments.corrections + corrections)
+
+    def accept_lines(self) -> None:
+        """Vouch for both lines of the B-scan on screen, where they are marked unreliable too."""
+        if self.measurement:
+            index, layers = self.state.index, self.measurement.layers
+            rows = {line: tuple(layers[line].rows[index].round(2).tolist()) for line in Line}
+            self.correct(*(Correction(index, line, 0, rows[line]) for line in Line))
+
+    def reset_lines(self) -> None:
+        """Take back the corrections of the B-scan on screen."""
+        if self.measurement:
+            corrections = self.measurement.adjustments.corrections
+            self.adjust(corrections=tuple(c for c in corrections if c.bscan != self.state.index))
+
+    def centre_on_scan(self) -> None:
+        self.adjust(centre=None)
+
+    def centre_on_fovea(self) -> None:
+        measurement = self.measurement
+        if measurement and measurement.fovea:
+            self.adjust(centre=measurement.fovea)
+            self.go_to_place(measurement.fovea)
+        elif measurement and measurement.map:
+            self.state.message.emit(
+                "The fovea was not found. Drag the grid onto it and choose “The fovea is here”."
+            )
+
+    def go_to_place(self, point: Point) -> None:
+        if self.measurement and self.measurement.layout:
+            self.state.go_to(int(self.measurement.layout.distances(point).argmin()))
+
+    def _restart(self) -> None:
+        self._worker.drop()
+        self._history, self._problem = [], None
+        self._start.start()
+        self.changed.emit()
+
+    def _measure(self) -> None:
+        if (scan := self.state.scan) is None:
+            self._latest = None
+            return
+        work = partial(measure_as_saved, self.chart, scan)
+        self._worker.submit(work, self._adopt, self._fail, self.state.error.emit)
+
+    def _adopt(self, measurement: Measurement) -> None:
+        before, self._latest = self._latest, measurement
+        old, new = before and before.scan, measurement.scan
+        if old and old.pixels is new.pixels and old.spacing != new.spacing:
+            self.adjust(centre=None, fovea=None)  # they were places at the old scale
+            self._history.clear()
+        self.chart.run(partial(save_central, self._latest))
+        self.changed.emit()
+
+    def _fail(self, sentence: str) -> None:
+        self._problem = sentence
+        self.changed.emit()
+
+    def _apply(self, measurement: Measurement, adjustments: Adjustments) -> None:
+        self._latest = measurement.adjusted(adjustments)
+        text = adjustments.to_json() if adjustments else None
+        self.chart.run(lambda records: records.set_adjustments(measurement.scan, text))
+        self.chart.run(partial(save_central, self._latest))
+        self.changed.emit()
+
+
+def measure_as_saved(chart: Chart, scan: Scan, job: Job) -> Measurement:
+    """For a worker. If the saved adjustments cannot be read, the job reports why and goes on."""
+    adjustments = None
+    try:
+        chart.settle()
+        if (saved := chart.records.find(scan)) and saved.adjustments:
+            adjustments = Adjustments.from_json(saved.adjustments)
+    except CircWaveError as error:
+        job.report(str(error))
+    return measure(scan, adjustments, cancelled=job.cancelled)
+
+
+def save_central(measurement: Measurement, records: Records) -> None:
+    saved, central = records.find(measurement.scan), measurement.central_um
+    if measurement.scan.source and central != (saved and saved.central_um):
+        records.set_central_um(measurement.scan, central)

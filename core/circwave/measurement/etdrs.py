@@ -1,0 +1,70 @@
+"""The nine zones of the ETDRS grid: a 1 mm centre, and rings of 3 and 6 mm in four quadrants."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.measurement.layout import Point
+from circwave.measurement.thickness_map import STEP, ThicknessMap
+from circwave.scan import Eye
+
+RADII = (500.0, 1500.0, 3000.0)
+LEAST_COVERAGE = 0.7
+NAMES = ("C0", "N1", "N2", "S1", "S2", "T1", "T2", "I1", "I2")
+SIDES = {"right": (1, 0), "up": (0, -1), "left": (-1, 0), "down": (0, 1)}
+PLACES = ((0, None), *((ring, side) for ring in (1, 2) for side in SIDES))
+_OFFSETS = np.arange(STEP / 2 - RADII[-1], RADII[-1], STEP)
+
+
+@dataclass(frozen=True)
+class Zone:
+    ring: int
+    side: str | None  # one of SIDES, as on a fundus photograph; None for the centre
+    name: str | None  # one of NAMES; None when the eye or the scan's direction is unknown
+    mean: float | None  # µm, over the covered part
+    coverage: float  # the share of the zone that was reliably measured
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    centre: Point
+    letters: dict[str, str]  # N, T, S and I by side, as far as they are known
+    samples: NDArray  # the map's values on a lattice round the centre
+    zones: tuple[Zone, ...]
+
+    @classmethod
+    def on(cls, thickness: ThicknessMap, centre: Point, letters: dict[str, str]) -> "Grid":
+        samples = thickness.at(centre[0] + _OFFSETS, centre[1] + _OFFSETS[:, None])
+        return cls(centre, letters, samples, zones_of(samples, letters))
+
+
+def side_letters(eye: Eye | None, direction_known: bool) -> dict[str, str]:
+    letters = {"up": "S", "down": "I"} if direction_known else {}
+    if eye is not None:
+        letters |= {"right": "N", "left": "T"} if eye == Eye.RIGHT else {"right": "T", "left": "N"}
+    return letters
+
+
+def zones_of(samples: NDArray, letters: dict[str, str]) -> tuple[Zone, ...]:
+    zones = []
+    for (ring, side), members in zip(PLACES, _members(), strict=True):
+        values = samples.ravel()[members]
+        covered = values[~np.isnan(values)]
+        coverage = len(covered) / len(values)
+        letter = "C" if side is None else letters.get(side)
+        mean = float(covered.mean()) if coverage >= LEAST_COVERAGE else None
+        zones.append(Zone(ring, side, letter and f"{letter}{ring}", mean, coverage))
+    return tuple(zones)
+
+
+@cache
+def _members() -> list[NDArray]:
+    """Each zone's indices in the lattice. A point on a diagonal is in both its quadrants."""
+    x, y = np.meshgrid(_OFFSETS, _OFFSETS)
+    rings = np.digitize(np.hypot(x, y), RADII)
+    towards = {side: dx * x + dy * y >= abs(dy * x + dx * y) for side, (dx, dy) in SIDES.items()}
+    return [
+        np.flatnonzero((rings == ring) & (towards[side] if side else True)) for ring, side in PLACES
+    ]

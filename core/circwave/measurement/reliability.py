@@ -1,0 +1,88 @@
+"""Where the traced lines can be believed. Lengths are in a section's rows and columns."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.measurement.section import COLUMN, ROW, Section
+
+THINNEST, THICKEST = 70 / ROW, 1500 / ROW
+LONGEST_BRIDGE = round(1600 / COLUMN)  # of Bruch's membrane, unseen between two seen stretches
+SHORTEST_STRETCH = round(300 / COLUMN)
+SHARPEST_BEND = 0.07  # of Bruch's membrane, in rows per column squared
+LEAST_CONTRAST = 20  # grey levels from the vitreous to the RPE
+
+
+def reliable_columns(
+    section: Section, ilm: NDArray, rpe: NDArray, bruch: NDArray, bruch_seen: NDArray
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For the ILM and for Bruch's membrane. Neither is reliable anywhere in a picture that does
+    not show a sharp retina the right way up."""
+    across = section.along(ilm, -16, 8)
+    step = across[:, 17:21].mean(axis=1) - across[:, 11:14].mean(axis=1)
+    ilm_faults = (
+        (ilm < 3)
+        | (_around(step, 5) < 0.1)
+        | (_around(across[:, :12].mean(axis=1), 9) > 0.36)  # tissue over it
+        | (_around(abs(np.gradient(ilm)), 3) > 6.5)
+    )
+    lit = _around(section.along(bruch, -5, 0).mean(axis=1), 5) > 0.12
+    bruch_faults = (
+        (bruch > section.image.shape[1] - 4)
+        | (bruch - ilm < THINNEST)
+        | (bruch - ilm > THICKEST)
+        | ~_anchored(lit & (_around(bruch_seen, 9) > 0.35))
+        | widen(_around(abs(np.gradient(np.gradient(bruch))), 9) > SHARPEST_BEND, 8)
+    )
+    ilm_reliable, bruch_reliable = _clear_of(ilm_faults), _clear_of(bruch_faults)
+    both = ilm_reliable & bruch_reliable
+    believed = both.mean() >= 0.42 and _is_retina(section, ilm, rpe, bruch, both)
+    return ilm_reliable & believed, bruch_reliable & believed
+
+
+def widen(mask: NDArray[np.bool_], columns: int) -> NDArray[np.bool_]:
+    return np.convolve(mask, np.ones(2 * columns + 1), "same") > 0
+
+
+def _clear_of(faults: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The stretches that keep a margin from every fault and are long enough to mean something."""
+    half = SHORTEST_STRETCH // 2
+    return widen(~widen(faults, half + 2), half)
+
+
+def _is_retina(
+    section: Section, ilm: NDArray, rpe: NDArray, bruch: NDArray, where: NDArray[np.bool_]
+) -> bool:
+    """Clear vitreous, darker layers over a bright band, and under it a choroid that fades."""
+
+    def level(line: NDArray, first: int, last: int) -> float:
+        return float(np.median(section.along(line, first, last)[where].mean(axis=1)))
+
+    vitreous = section.along(ilm, -60, -10)[where]
+    vitreous = vitreous[ilm[where] > 60] if np.any(ilm[where] > 60) else vitreous
+    band = level(rpe, -6, -1)
+    nuclei = min(level(ilm + share * (rpe - ilm), -2, 3) for share in (0.4, 0.55, 0.7))
+    sharp_rise = level(ilm, 1, 4) - level(ilm, -5, -2)
+    whole_rise = level(ilm, 4, 10) - level(ilm, -20, -12)
+    return (
+        section.contrast >= LEAST_CONTRAST
+        and float(np.median(vitreous.mean(axis=1))) < 0.2
+        and sharp_rise > 0.5 * whole_rise
+        and 0.03 < nuclei < 0.8 * band
+        and level(bruch, 3, 12) > 0.1
+        and level(bruch, 90, 120) < 0.5 * band
+    )
+
+
+def _anchored(seen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The seen columns, short gaps between them, and a little beyond them at the frame."""
+    result = widen(seen, 5)
+    places = np.flatnonzero(seen)
+    gaps = np.diff(places)
+    for gap in np.flatnonzero((gaps > 1) & (gaps <= LONGEST_BRIDGE)):
+        result[places[gap] : places[gap + 1]] = True
+    return result
+
+
+def _around(values: NDArray, columns: int) -> NDArray:
+    return cv2.blur(values[None], (columns, 1))[0]

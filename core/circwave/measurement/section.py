@@ -1,0 +1,84 @@
+"""A B-scan at the one scale and brightness that the tracing is written for."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.preprocessing.borders import strip_borders
+from circwave.preprocessing.outer_band import COLUMNS, trace_retina
+from circwave.preprocessing.sampling import column_sums
+
+ROW = 3.87  # µm
+COLUMN = 23.4
+SMALLEST = 32  # pixels either way
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    image: NDArray[np.float32]  # (column, row); the vitreous near 0, the RPE near 1
+    surface: NDArray  # rough rows of the retina's surface
+    band: NDArray  # and of its bright outer band
+    contrast: float  # grey levels between 0 and 1
+    box: tuple[int, int, int, int]  # top, bottom, left and right in the B-scan
+    width: int  # of the B-scan
+
+    def along(self, line: NDArray, first: int, last: int) -> NDArray[np.float32]:
+        """The strip from `first` up to `last` rows under a line, straightened."""
+        rows = line.astype(np.float32)[:, None] + np.arange(first, last, dtype=np.float32)
+        columns = np.indices(rows.shape, np.float32)[0]
+        strip = cv2.remap(self.image, rows, columns, cv2.INTER_LINEAR)
+        return np.asarray(strip, np.float32)
+
+    def columns_in_scan(self, values: NDArray) -> NDArray:
+        _, _, left, right = self.box
+        stretched = _stretch(values, right - left)
+        margins = (left, self.width - right)
+        if values.dtype == bool:
+            return np.pad(stretched > 0.99, margins)
+        return np.pad(stretched, margins, "edge")
+
+    def rows_in_scan(self, line: NDArray) -> NDArray:
+        top, bottom, _, _ = self.box
+        return self.columns_in_scan((line + 0.5) * (bottom - top) / self.image.shape[1] - 0.5 + top)
+
+
+def prepare(
+    pixels: NDArray[np.uint8], axial: float | None, lateral: float | None
+) -> Section | None:
+    """None when there is too little picture to search."""
+    cleaned, box = strip_borders(np.array(pixels, order="C"))
+    top, bottom, left, right = box
+    inside = cleaned[top:bottom, left:right]
+    height, width = inside.shape
+    if min(height, width) < SMALLEST:
+        return None
+    narrow = cv2.resize(inside, (COLUMNS, height), interpolation=cv2.INTER_AREA)
+    surface, band, _ = trace_retina(column_sums(np.asarray(narrow, np.uint8)))
+    axial = axial or _working_scale(band - surface, len(pixels))
+    rows = int(np.clip(round(height * axial / ROW), SMALLEST, 2048))
+    columns = int(np.clip(round(width * lateral / COLUMN), 64, 768)) if lateral else 256
+    image = cv2.resize(inside, (columns, height), interpolation=cv2.INTER_AREA)
+    if rows != height:
+        method = cv2.INTER_AREA if rows < height else cv2.INTER_LINEAR
+        image = cv2.resize(image, (columns, rows), interpolation=method)
+    surface, band = (_stretch((v + 0.5) * rows / height - 0.5, columns) for v in (surface, band))
+
+    raw = Section(cv2.transpose(image).astype(np.float32), surface, band, 1, box, pixels.shape[1])
+    dark = float(np.median(raw.along(np.maximum(surface, 24), -24, -6).mean(axis=1)))
+    bright = float(np.median(raw.along(band, -2, 3).mean(axis=1)))
+    contrast = max(bright - dark, 1)
+    return Section((raw.image - dark) / contrast, surface, band, contrast, box, raw.width)
+
+
+def _working_scale(thickness: NDArray, height: int) -> float:
+    """Roughly the µm in a row, to size the filters. Nothing is ever measured with it."""
+    as_if_usual = 250 / max(float(np.percentile(thickness, 25)), 10)
+    finest = min(ROW, 1900 / height)  # a swollen retina is not a magnified one
+    return max(as_if_usual, finest) if as_if_usual > 1.5 * ROW or finest < 0.9 * ROW else ROW
+
+
+def _stretch(values: NDArray, count: int) -> NDArray:
+    places = (np.arange(count) + 0.5) * len(values) / count - 0.5
+    return np.interp(places, np.arange(len(values)), values)

@@ -1,0 +1,48 @@
+"""Trace every B-scan of a scan, and hold neighbours in a raster against each other."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.errors import Cancelled
+from circwave.measurement.layers import Boundary, Layers
+from circwave.measurement.layout import layout_in_micrometres
+from circwave.measurement.reliability import widen
+from circwave.measurement.tracing import trace
+from circwave.scan import Pattern, Scan
+
+
+def trace_layers(scan: Scan, cancelled: Callable[[], bool] | None = None) -> Layers:
+    traces = []
+    for pixels in scan.pixels:
+        if cancelled and cancelled():
+            raise Cancelled("Measuring was cancelled.")
+        traces.append(trace(pixels, scan.spacing.axial, scan.spacing.lateral))
+    ilm, bruch, ilm_reliable, bruch_reliable, inner, outer = map(
+        np.stack, zip(*traces, strict=True)
+    )
+    thickness = np.where(ilm_reliable & bruch_reliable, bruch - ilm, np.nan)
+    bruch_reliable &= ~_out_of_step(scan, thickness)
+    untouched = np.zeros(ilm.shape, bool)
+    return Layers(
+        Boundary(ilm, ilm_reliable, untouched),
+        Boundary(bruch, bruch_reliable, untouched),
+        inner,
+        outer,
+    )
+
+
+def _out_of_step(scan: Scan, thickness: NDArray) -> NDArray[np.bool_]:
+    """Where a B-scan is thicker, or thinner, than both its neighbours by more than a pit can be."""
+    jumps = np.zeros(thickness.shape, bool)
+    layout = layout_in_micrometres(scan)
+    if layout is None or layout.pattern != Pattern.RASTER or scan.spacing.axial is None:
+        return jumps
+    gaps = np.linalg.norm(np.diff(layout.ends.mean(axis=1), axis=0), axis=1)[:, None]
+    steps = np.diff(thickness, axis=0) * scan.spacing.axial
+    steep = abs(steps) > 20 + 0.35 * gaps
+    spikes = steep[:-1] & steep[1:] & (steps[:-1] * steps[1:] < 0)
+    for bscan in np.flatnonzero(spikes.any(axis=1)):
+        jumps[bscan + 1] = widen(spikes[bscan], thickness.shape[1] // 100)
+    return jumps
