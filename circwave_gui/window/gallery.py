@@ -74,9 +74,11 @@ class Tiles(QWidget):
 
     def _paint_tile(self, painter: QPainter, cell: QRectF, picture: Picture) -> None:
         metrics = painter.fontMetrics()
-        rows, columns = picture.pixels.shape
+        rows, columns = picture.pixels.shape[:2]
+        grey = picture.pixels.ndim == 2
+        layout = QImage.Format.Format_Grayscale8 if grey else QImage.Format.Format_RGB888
         pixels = picture.pixels.tobytes()
-        image = QImage(pixels, columns, rows, columns, QImage.Format.Format_Grayscale8)
+        image = QImage(pixels, columns, rows, len(pixels) // rows, layout)
         region = self._zooms[picture.flattened].region.intersected(WHOLE)
         source = QTransform.fromScale(columns, rows).mapRect(region)
         painter.drawImage(cell.adjusted(0, metrics.height(), 0, 0), image, source)
@@ -139,7 +141,7 @@ class Gallery(QStackedWidget):
         return self.tiles.pictures
 
     def set_pictures(self, pictures: Sequence[Picture], placeholder: str = "") -> None:
-        """Show grey pictures, or words when there are none. An enlarged one stays enlarged."""
+        """Show pictures, or words when there are none. An enlarged one stays enlarged."""
         self.tiles.pictures, self.tiles.placeholder = pictures, placeholder
         self.tiles.update()
         self.enlarge(self.enlarged)

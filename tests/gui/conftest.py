@@ -12,6 +12,7 @@ from circwave_gui.window.state import State
 from circwave_gui.window.theme import apply_theme
 
 PATIENCE_S = 60
+IDLE_POOL = "circwave-preprocess"  # an Analyser's threads, which live as long as it does
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,7 +37,8 @@ def nothing_left_behind(qapp, data_folder):
     windows = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
     for window in windows:
         window.close()
-    threads = [t for t in set(threading.enumerate()) - before if not t.daemon]
+    started = set(threading.enumerate()) - before
+    threads = [t for t in started if not t.daemon and not t.name.startswith(IDLE_POOL)]
     for thread in threads:
         thread.join(PATIENCE_S)
     qapp.processEvents()
