@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from circwave.files import write_whole
 
+FORMAT_VERSION = 1  # part of each file's name
+
 
 @dataclass(frozen=True, eq=False)
 class FoldOutcome:
     test: NDArray[np.intp]
     classifiers: tuple[str, ...]
     probabilities: NDArray[np.float32]  # (classifier, test scan, class)
-    # epochs run, best epoch, seconds, device, each kernel's tuned settings
+    # epochs run, seconds, device, each kernel's tuned settings
     notes: Mapping[str, Any]
     # For the figures, from the first fold only: each fold's network has features of its own.
     embedding: NDArray[np.float32]  # (scan, x or y or class)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from circwave.errors import CircWaveError
@@ -30,6 +31,21 @@ class Arm:
     def title(self) -> str:
         network = "" if self.network == "paper" else f"({self.network})"
         return " ".join(filter(None, (self.transform, self.settings_text, network)))
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """All else that decides a result."""
+
+    folds: int = 5
+    epochs: int | None = None  # at most; None leaves it to the network's recipe
+    batch_size: int | None = None
+    seed: int = 0
+    kernels: tuple[str, ...] = KERNELS
+    flattened: bool = False  # the scans come flattened and denoised
+    assume_independent: bool = False  # a file with no patient number counts as a patient
+    weights: Path | None = None  # pretrained, for VGG
+    threads: int = 1  # for each fold
 
 
 def plan_arms(

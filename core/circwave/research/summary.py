@@ -37,7 +37,6 @@ def summarise(
     outcomes: Sequence[tuple[Arm, Sequence[FoldOutcome]]],
     truth: NDArray[np.int64],
     groups: NDArray[np.intp],
-    resamples: int,
 ) -> list[ArmResult]:
     pooled = [_pool(folds, truth) for _, folds in outcomes]
     baselines = {
@@ -51,10 +50,8 @@ def summarise(
         scores = {
             name: Score(
                 predictions,
-                score_with_intervals(predictions, groups, resamples=resamples),
-                paired_difference(predictions, baseline[name], groups, resamples=resamples)
-                if baseline
-                else None,
+                score_with_intervals(predictions, groups),
+                paired_difference(predictions, baseline[name], groups) if baseline else None,
             )
             for name, predictions in answers.items()
         }

@@ -1,0 +1,156 @@
+"""One arm in one outer fold. This is what runs in another process, or on another machine."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from circwave.datasets import Split, patient_folds
+from circwave.devices import choose_device, on_device_or_cpu
+from circwave.errors import CircWaveError
+from circwave.model.extractor import Extractor
+from circwave.model.svm import Svm, fit_svm
+from circwave.networks.vgg import Vgg, has_batch_norm, read_weights
+from circwave.research import illustrations
+from circwave.research.kernel_search import best_settings
+from circwave.research.outcome import FoldOutcome
+from circwave.research.plan import MLP, Protocol, svm_name
+from circwave.training.classifier import classed_rows
+from circwave.training.loop import Epoch, features_of, train_network
+from circwave.training.prepared import PreparedSet
+from circwave.training.recipes import Recipe
+
+INNER_FOLDS = 5
+MOST_SEARCHED = 3000  # rows in the grid search, whose cost grows with their square
+CHUNK = 1024
+
+# Dropout draws on torch's one generator, so two folds in a process would disturb each other.
+_one_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class FoldTask:
+    recipe: Recipe
+    protocol: Protocol
+    number: int
+    split: Split
+    groups: NDArray[Any]
+    prepared: Path
+    file: Path  # where the outcome will be kept
+    device: str
+
+    @property
+    def progress_file(self) -> Path:
+        """Grows by a byte with each epoch, which any process can see."""
+        return self.file.with_suffix(".epochs")
+
+
+def inner_folds(targets: NDArray[Any], groups: NDArray[Any], seed: int) -> list[Split]:
+    """Five folds by patient, or as many as the rarest class has patients."""
+    rarest = min(len(np.unique(groups[targets == k])) for k in np.unique(targets))
+    return patient_folds(targets, groups, max(2, min(INNER_FOLDS, rarest)), seed)
+
+
+def run_fold(task: FoldTask) -> tuple[Path, FoldOutcome]:
+    if not task.prepared.is_dir():
+        raise CircWaveError(
+            f"A worker cannot see {task.prepared}. Write to a folder that all machines share."
+        )
+    if np.intersect1d(task.groups[task.split.train], task.groups[task.split.test]).size:
+        raise CircWaveError("A patient is on both sides of a fold.")
+    with _one_at_a_time, _repeatable(task.protocol.threads):
+        return task.file, on_device_or_cpu(choose_device(task.device), lambda d: _run(task, d))
+
+
+def _run(task: FoldTask, device: torch.device) -> FoldOutcome:
+    started, prepared, epochs = time.monotonic(), PreparedSet(task.prepared), list[Epoch]()
+    seed = task.protocol.seed * 1000 + task.number
+    torch.manual_seed(seed)
+    extractor = build_extractor(task.recipe, len(prepared.classes), task.protocol.weights).to(
+        device
+    )
+    train, test = task.split
+    learning, watched = train, None
+    if task.recipe.patience:
+        inner = inner_folds(prepared.labels["target"][train], task.groups[train], seed)[0]
+        learning, watched = train[inner.train], train[inner.test]
+
+    def on_epoch(epoch: Epoch) -> None:
+        epochs.append(epoch)
+        task.progress_file.write_bytes(b"." * epoch.number)
+
+    train_network(extractor, prepared, task.recipe, learning, watched, seed=seed, on_epoch=on_epoch)
+    machines, settings = _tuned_machines(extractor, prepared, task, seed)
+    answers = []
+    for start in range(0, len(test), CHUNK):
+        features, by_mlp = features_of(extractor, prepared, test[start : start + CHUNK])
+        by_svm = [svm(torch.from_numpy(features)).softmax(1).numpy() for svm in machines]
+        answers.append(np.stack([by_mlp, *by_svm]))
+    first = task.number == 0
+    return FoldOutcome(
+        test=test,
+        classifiers=(MLP, *settings),
+        probabilities=np.concatenate(answers, axis=1),
+        embedding=illustrations.embedding(extractor, prepared, test)
+        if first
+        else np.empty(0, "f4"),
+        rebuilt=illustrations.rebuilt_scans(extractor, prepared, test)
+        if first
+        else np.empty(0, "u1"),
+        notes={
+            "epochs": len(epochs),
+            "seconds": round(time.monotonic() - started),
+            "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
+            **settings,
+        },
+    )
+
+
+def build_extractor(recipe: Recipe, classes: int, weights_file: Path | None) -> Extractor:
+    if not (weights_file and recipe.design.network.startswith("vgg")):
+        return Extractor(recipe.design, classes)
+    weights = read_weights(weights_file)
+    design = replace(recipe.design, network_settings={"batch_norm": has_batch_norm(weights)})
+    extractor = Extractor(design, classes)
+    assert isinstance(extractor.network, Vgg)
+    extractor.network.use_as_feature_extractor(weights)
+    return extractor
+
+
+def _tuned_machines(
+    extractor: Extractor, prepared: PreparedSet, task: FoldTask, seed: int
+) -> tuple[list[Svm], dict[str, str]]:
+    rows = classed_rows(prepared, task.split.train)
+    features, labels = features_of(extractor, prepared, rows)[0], prepared.labels[rows]
+    if not np.isfinite(features).all():
+        raise CircWaveError(f"Training on {task.recipe.design.transform} diverged.")
+    targets, groups = labels["target"], task.groups[labels["parent"]]
+    some = np.sort(np.random.default_rng(seed).permutation(len(rows))[:MOST_SEARCHED])
+    folds = inner_folds(targets[some], groups[some], seed)
+    machines, settings = [], {}
+    for kernel in task.protocol.kernels:
+        cost, gamma = best_settings(features[some], targets[some], folds, kernel)
+        machines.append(fit_svm(features, targets, kernel, cost, gamma))
+        absolute = "" if kernel == "linear" else f" γ={machines[-1].gamma:.2g}"
+        settings[svm_name(kernel)] = f"C={cost:.3g}{absolute}"
+    return machines, settings
+
+
+@contextmanager
+def _repeatable(threads: int) -> Iterator[None]:
+    """Sums round differently on another number of threads, so the protocol fixes it."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with threadpool_limits(threads), torch.backends.cudnn.flags(True, deterministic=True):
+            yield
+    finally:
+        torch.set_num_threads(before)
