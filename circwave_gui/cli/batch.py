@@ -4,11 +4,13 @@ import argparse
 import json
 import os
 import sys
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from math import prod
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from circwave.errors import CircWaveError
@@ -103,6 +105,7 @@ def run(
     """
     from tqdm import tqdm
 
+    warnings.filterwarnings("ignore", module="PIL|pydicom")  # what matters becomes an error line
     listing = [entry for path in arguments.paths for entry in _listed(path, arguments.grouping)]
     failures = 0
     hidden = None if len(listing) > 1 else True  # None: unless standard error is a terminal
@@ -127,9 +130,15 @@ def _listed(path: str, grouping: Any) -> Group:
     found = list(find_series(path, grouping=grouping))
     if len(found) == 1 and found[0].format != "picture":
         return [(path, found[0])]
-    relative = (os.path.relpath(series.source, path) for series in found)
-    names = (path if name == "." else os.path.join(path, name) for name in relative)  # noqa: PTH118
-    return list(zip(names, found, strict=True))
+    return [(_as_given(path, series.source), series) for series in found]
+
+
+def _as_given(path: str, source: Path) -> str:
+    """`source`, beginning with the user's own spelling of `path`."""
+    given = Path(path).parts
+    if source.parts[: len(given)] != given:
+        return str(source)
+    return os.path.join(path, *source.parts[len(given) :])  # noqa: PTH118
 
 
 def _groups(listing: Group) -> Iterator[Group]:

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader, FileIO
 from pathlib import Path
 from threading import Lock
 from typing import Any, BinaryIO
@@ -10,6 +11,17 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from circwave.readers.faults import Unreadable
+
+
+class BoundedFile(BufferedReader):
+    """For a library that passes a header's length to `read`, which would allocate it first."""
+
+    def __init__(self, path: Path) -> None:
+        self._size = path.stat().st_size
+        super().__init__(FileIO(str(path)))
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size and min(size, self._size))
 
 
 class Binary:

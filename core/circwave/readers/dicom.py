@@ -5,20 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from os.path import commonpath
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydicom import uid
-from pydicom.filereader import read_file_meta_info
 
 from circwave.errors import CircWaveError
 from circwave.readers import dicom_header, facts, geometry
+from circwave.readers.dicom_directory import check_complete, find_near, listed_files
 from circwave.readers.dicom_header import SCREEN_CAPTURES, Frame, Instance
 from circwave.readers.dicom_pixels import frame_reader
 from circwave.readers.faults import WORKING_EXPORT, Unreadable, reading
-from circwave.readers.folders import entries
 from circwave.readers.pixels import Grey, stack
 from circwave.readers.series import Series, attempt, failed, gaps, header
 from circwave.readers.sniff import DICOM
@@ -26,21 +25,20 @@ from circwave.scan import Fundus, Pattern, Scan
 
 FundusFinder = Callable[[str], Instance | None]  # by SOP instance UID
 
-_MOST_NEIGHBOURS = 2000  # files looked at for the fundus image of a file opened alone
 _ORDER_KEYWORDS = ("InStackPositionNumber", "DimensionIndexValues", "InstanceNumber")
 
 
 def find(path: Path) -> list[Series]:
     instance = Instance.read(path)
     if instance.sop_class == uid.MediaStorageDirectoryStorage:
-        return list(find_among([path, *(f for f in _listed(instance) if f.is_file())]))
+        return list(find_among([path, *listed_files(instance)]))
     if instance.is_fundus:
         raise Unreadable("it is a fundus image, not an OCT scan. Open the folder that it came in")
     if not instance.holds_bscans and instance.sop_class not in SCREEN_CAPTURES:
         raise Unreadable(
             f"it is a DICOM object without B-scans ({instance.sop_class.name}). {WORKING_EXPORT}"
         )
-    return _series_of([instance], partial(_find_near, path))
+    return _series_of([instance], partial(find_near, path))
 
 
 def find_among(files: Sequence[Path]) -> Iterator[Series]:
@@ -53,7 +51,7 @@ def find_among(files: Sequence[Path]) -> Iterator[Series]:
             with reading(path):
                 instance = Instance.read(path)
                 if instance.sop_class == uid.MediaStorageDirectoryStorage:
-                    _check_directory(instance)
+                    check_complete(instance)
                 elif instance.is_fundus:
                     fundus_images[instance.instance_uid] = instance
                 elif instance.holds_bscans:
@@ -64,8 +62,12 @@ def find_among(files: Sequence[Path]) -> Iterator[Series]:
                         groups[key].append(instance)
         except CircWaveError as error:
             yield failed(path, DICOM.name, error)
+
+    def find_fundus(path: Path, instance_uid: str) -> Instance | None:
+        return fundus_images.get(instance_uid) or find_near(path, instance_uid, beside=False)
+
     for instances in groups.values():
-        yield from _series_of(instances, fundus_images.get)
+        yield from _series_of(instances, partial(find_fundus, instances[0].path))
 
 
 def _volume_key(instance: Instance) -> object:
@@ -105,8 +107,8 @@ def _rejoined(stacks: dict[object, list[Frame]]) -> Iterable[list[Frame]]:
     return [frames] if one_eye and len(frames) == len(stacks) else stacks.values()
 
 
-def _in_order(frames: list[Frame]) -> list[tuple[list[Frame], list[int] | None]]:
-    """The frames by the first numbering that tells them all apart, with their numbers."""
+def _in_order(frames: list[Frame]) -> list[tuple[list[Frame], dict[str, Any]]]:
+    """The frames by the first numbering that tells them all apart, and what it skips."""
     for keyword in _ORDER_KEYWORDS:
         values = [frame.get("FrameContentSequence", keyword) for frame in frames]
         if None in values:
@@ -114,23 +116,29 @@ def _in_order(frames: list[Frame]) -> list[tuple[list[Frame], list[int] | None]]
         keys = [tuple(int(number) for number in np.atleast_1d(value)) for value in values]
         if len(set(keys)) == len(keys):
             order = sorted(range(len(keys)), key=keys.__getitem__)
-            counts = keyword != "DimensionIndexValues"
-            return [([frames[i] for i in order], sorted(k[0] for k in keys) if counts else None)]
+            return [([frames[i] for i in order], _gaps(keyword, [keys[i][0] for i in order]))]
     by_file: dict[Instance, list[Frame]] = defaultdict(list)  # no order joins them: keep apart
     for frame in frames:
         by_file[frame.instance].append(frame)
-    return [(own, None) for own in by_file.values()]
+    return [(own, {}) for own in by_file.values()]
+
+
+def _gaps(keyword: str, numbers: list[int]) -> dict[str, Any]:
+    """Places in a stack count from 1. Instance numbers may start anywhere, or go up in tens."""
+    if keyword == "InStackPositionNumber" and numbers[1:]:
+        return gaps(numbers, min(1, numbers[0]), numbers[-1])
+    counts_up = keyword == "InstanceNumber" and numbers[-1] - numbers[0] < 2 * len(numbers) - 2
+    return gaps(numbers, numbers[0], numbers[-1]) if counts_up else {}
 
 
 def _describe(
-    source: Path, frames: list[Frame], numbers: list[int] | None, find_fundus: FundusFinder
+    source: Path, frames: list[Frame], absent: dict[str, Any], find_fundus: FundusFinder
 ) -> Series:
     first, instances = frames[0], list(dict.fromkeys(frame.instance for frame in frames))
     data, (_, rows, columns) = first.instance.data, first.instance.shape
     parts = data.get("InConcatenationTotalNumber") or 1
     if len(instances) < parts:
         raise Unreadable(f"it is {len(instances)} of a volume's {parts} files. Open them all")
-    absent = gaps(numbers, min(1, numbers[0]), numbers[-1]) if numbers and frames[1:] else {}
     axial, lateral = first.pixel_spacing
     circle = first.is_circle
     width = lateral * columns if facts.micrometres("lateral", lateral) and not circle else None
@@ -171,44 +179,3 @@ def _fill(
         if (image := find_fundus(wanted)) and image.is_fundus:
             return replace(scan, fundus=Fundus(frame_reader(image, colour=True)(0), lines))
     return replace(scan, notes=(*scan.notes, "The file of its fundus image is missing or damaged."))
-
-
-def _find_near(path: Path, instance_uid: str) -> Instance | None:
-    for file in islice(_neighbours(path.absolute().parent), _MOST_NEIGHBOURS):
-        with suppress(CircWaveError), reading(file):
-            if file.is_file() and (
-                read_file_meta_info(file).MediaStorageSOPInstanceUID == instance_uid
-            ):
-                return Instance.read(file)
-    return None
-
-
-def _neighbours(folder: Path) -> Iterator[Path]:
-    """The files beside a scan, then those that a DICOMDIR above it lists."""
-    yield from entries(folder)[0]
-    for above in (folder, *islice(folder.parents, 4)):
-        if (above / "DICOMDIR").is_file():
-            yield from _listed(Instance.read(above / "DICOMDIR"))
-
-
-def _listed(directory: Instance) -> dict[Path, str]:
-    """The files that a DICOMDIR lists, inside its own folder, with their SOP classes."""
-    listed = {}
-    for record in directory.data.get("DirectoryRecordSequence") or ():
-        name = Path(*np.atleast_1d(record.get("ReferencedFileID") or "").tolist())
-        if name.parts and not name.anchor and ".." not in name.parts:
-            # Linux shows the capitals of a CD's names as small letters.
-            spellings = [directory.path.parent / form for form in (name, str(name).lower())]
-            file = next(filter(Path.exists, spellings), spellings[0])
-            listed[file] = record.get("ReferencedSOPClassUIDInFile")
-    return listed
-
-
-def _check_directory(directory: Instance) -> None:
-    absent = [
-        file.name
-        for file, sop_class in _listed(directory).items()
-        if sop_class == uid.OphthalmicTomographyImageStorage and not file.exists()
-    ]
-    if absent:
-        raise Unreadable(f"{len(absent)} of the OCT files it lists are missing, first {absent[0]}")

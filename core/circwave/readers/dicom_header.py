@@ -12,6 +12,7 @@ from pydicom.multival import MultiValue
 from pydicom.uid import UID
 
 from circwave.readers import facts, geometry
+from circwave.readers.binary import BoundedFile
 from circwave.readers.faults import Unreadable, check_size
 from circwave.scan import DicomSource, Patient
 
@@ -51,8 +52,11 @@ class Instance:
 
     @classmethod
     def read(cls, path: Path) -> "Instance":
-        with path.open("rb") as file:
-            return cls(path, dcmread(file, stop_before_pixels=True, force=True), file.tell())
+        with BoundedFile(path) as file:
+            instance = cls(path, dcmread(file, stop_before_pixels=True, force=True), file.tell())
+        if not instance.sop_class.is_valid or (instance.data.file_meta and not instance.data):
+            raise Unreadable("its DICOM header is damaged or cut short")
+        return instance
 
     @property
     def syntax(self) -> UID:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from bs4.dammit import UnicodeDammit
 from defusedxml import DefusedXmlException, ElementTree
 
 from circwave.errors import CircWaveError
@@ -27,8 +28,9 @@ _CONTEXT = "OphthalmicAcquisitionContext"
 def find(path: Path) -> list[Series]:
     if path.stat().st_size > MAX_XML_BYTES:
         raise Unreadable(f"it is beyond the limit of {MAX_XML_BYTES // 2**20} MB for XML")
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"]).unicode_markup or ""
     try:
-        root = ElementTree.parse(path).getroot()
+        root = ElementTree.fromstring(text.lstrip())
     except DefusedXmlException as error:
         raise Unreadable("it declares XML entities, which no HEYEX export does") from error
     for element in root.iter():
@@ -118,7 +120,7 @@ def _name(image: Element) -> str:
 
 
 def _number(element: Element, path: str) -> float | None:
-    value = facts.text(element.findtext(path))
+    value = facts.text(element.findtext(path)) or ""
     try:
         return float(value.replace(",", ".")) if value else None
     except ValueError as error:

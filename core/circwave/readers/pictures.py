@@ -141,14 +141,15 @@ def _assembled(
     grey = narrowed(first)[0]
     layout = screen.find_layout(grey)
     area = layout.bscan if layout else np.s_[:, :]
-    shape = (len(scan), *first[area].shape) if layout else scan.pixels.shape
+    rows, columns = first[area].shape
+    shape = (len(scan), rows, columns)
     pixels = stack(shape, lambda i: (frame_at(i) if i else first)[area], threads=threads)
     if layout is None:
         return replace(scan, pixels=pixels)
     with opened(first_file) as image:
         in_colour = image.mode[0] not in "IF" and image.size == grey.shape[::-1]
         uncut = np.asarray(image.convert("RGB")) if in_colour else np.dstack([grey] * 3)
-    down, across = area
+    down, across = layout.bscan
     note = (
         f"This is a screen export. The B-scan was cut out of it: x {across.start}–"
         f"{across.stop - 1}, y {down.start}–{down.stop - 1}."
@@ -158,6 +159,6 @@ def _assembled(
         pixels=pixels,
         fundus=Fundus(np.ascontiguousarray(uncut[layout.fundus])),
         uncut=uncut,
-        cut=(across.start, down.start, shape[2], shape[1]),
+        cut=(across.start, down.start, columns, rows),
         notes=(*scan.notes, note),
     )

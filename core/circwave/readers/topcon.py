@@ -155,7 +155,8 @@ def _frame_places(file: Binary, volume: _Chunk, shape: Shape) -> list[tuple[int,
     count, rows, columns = shape
     compressed = volume.name == _JPEG
     offset = volume.start + (_JPEG_HEADER_BYTES if compressed else _RAW_HEADER_BYTES)
-    end, places = volume.start + volume.size, []
+    end = volume.start + volume.size
+    places: list[tuple[int, int]] = []
     while offset + 4 * compressed < end and len(places) <= count:
         size = file.unpack(offset, "<I", "a B-scan")[0] if compressed else rows * columns * 2
         offset += 4 * compressed + size
