@@ -5,7 +5,6 @@ from numba import njit
 from numpy.typing import NDArray
 
 PLAIN_RANGE = 3  # grey levels; a row or column that varies no more is padding
-WHITE = 236  # low enough to bridge JPEG ringing
 FRINGE = 3  # pixels of half-white beside a wedge
 
 
@@ -17,8 +16,9 @@ def strip_borders(
     what remains, the ends exclusive. The box is empty for a blank picture."""
     top, bottom, left, right = _inside_padding(pixels)
     inside = pixels[top:bottom, left:right]
-    first = _white_depth(inside)
-    last = len(inside) - _white_depth(inside[::-1])
+    white = _white_threshold(inside)
+    first = _white_depth(inside, white)
+    last = len(inside) - _white_depth(inside[::-1], white)
     background = _background(inside, first, last)
 
     cleaned = np.full(pixels.shape, background, np.uint8)
@@ -62,13 +62,34 @@ def _is_plain(line: NDArray[np.uint8]) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def _white_depth(pixels: NDArray[np.uint8]) -> NDArray[np.int32]:
+def _white_threshold(pixels: NDArray[np.uint8]) -> float:
+    """Lower than true white where an edge outshines the retina: the picture was dimmed later."""
+    rows, columns = pixels.shape
+    edge = inner = 0
+    for step in range(33 if rows else 0):
+        line = pixels[(rows - 1) * step // 32]
+        for start in range(0, columns - 15, 16):
+            total = 0
+            for column in range(start, start + 16):
+                total += np.int64(line[column])
+            if step % 32:
+                inner = max(inner, total)
+            else:
+                edge = max(edge, total)
+    return 0.8 * edge / 16 if edge > max(0.94 * inner, 16 * 128) else 230.0
+
+
+@njit(cache=True, nogil=True)
+def _white_depth(pixels: NDArray[np.uint8], white: float) -> NDArray[np.int32]:
     """For each column, the rows of white that hang from the top edge, fringe included."""
     rows, columns = pixels.shape
     depth = np.zeros(columns, np.int32)
     for column in range(columns):
-        run = 0
-        while run < rows and pixels[run, column] >= WHITE:
+        run, level = 0, 255.0
+        while run < rows:
+            level += (pixels[run, column] - level) / 3  # a running mean bridges noise
+            if level < white or (run == 0 and pixels[0, column] < white):
+                break
             run += 1
         if run:
             for beside in range(max(column - FRINGE, 0), min(column + FRINGE + 1, columns)):
@@ -83,7 +104,7 @@ def _background(pixels: NDArray[np.uint8], first: NDArray, last: NDArray) -> np.
         for column in range(0, pixels.shape[1], 8):
             if first[column] <= row < last[column]:
                 counts[pixels[row, column]] += 1
-    return np.uint8(level_at(counts, 0.15))
+    return np.uint8(level_at(counts, 0.25))
 
 
 @njit(cache=True, nogil=True)

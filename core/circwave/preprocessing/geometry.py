@@ -26,13 +26,13 @@ class Geometry:
         known = self.left - 0.5 + step * (np.arange(len(self.baseline)) + 0.5)
         return np.interp(columns, known, self.baseline).astype(np.float32)
 
-    def to_window(self, columns: NDArray, rows: NDArray) -> tuple[NDArray, NDArray]:
-        """Points of the B-scan as fractions of the window's width and height."""
-        top = self.baseline_at(columns) - self.above
-        return (
-            (columns + 0.5 - self.left) / (self.right - self.left),
-            (rows - top) / (self.above + self.below),
-        )
+    def from_scan(self, picture: NDArray[np.uint8], shape: tuple[int, int]) -> NDArray[np.uint8]:
+        """Sample the window, at `shape`, from a picture the size of the B-scan."""
+        down, across = ((np.arange(n, dtype=np.float32) + 0.5) / n for n in shape)
+        columns = self.left - 0.5 + across * (self.right - self.left)
+        rows = self.baseline_at(columns) - self.above + down[:, None] * (self.above + self.below)
+        places = np.dstack(np.broadcast_arrays(columns, rows)).astype(np.float32)
+        return np.asarray(cv2.remap(picture, places, None, cv2.INTER_LINEAR))  # type: ignore[call-overload]
 
     def to_scan(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Lay a picture of the window, at any resolution, back on the B-scan; zero elsewhere."""

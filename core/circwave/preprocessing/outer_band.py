@@ -22,8 +22,12 @@ def trace_retina(sums: NDArray[np.float32]) -> tuple[NDArray, NDArray, NDArray]:
     rows = int(min(max(TISSUE_ROWS / tissue_share, 48), 480))
     brightness = _brightness(level_strips(sums, rows, COLUMNS), background, peak)
 
-    surface = cheapest_path(_surface_cost(brightness), 4, 0.035)
-    band = cheapest_path(_band_cost(brightness, surface), 3, 0.07)
+    # Contrast differs between scanners, so the second round uses the first's inner layers.
+    vitreous, inner, band = 0.0, 0.6, np.full(COLUMNS, 2 * rows + 4 * MARGIN)
+    for _ in range(2):
+        surface = cheapest_path(_surface_cost(brightness, vitreous, inner, band), 4, 0.035)
+        band = cheapest_path(_band_cost(brightness, surface), 4, 0.07)
+        vitreous, inner = _levels_above(brightness, band)
     strength = np.empty(COLUMNS, np.float32)
     for column in range(COLUMNS):
         strength[column] = brightness[column, band[column]]
@@ -37,14 +41,19 @@ def _levels(strips: NDArray[np.float32]) -> tuple[float, float, float]:
     counts = np.zeros(256, np.int64)
     for value in strips.ravel():
         counts[min(max(int(value), 0), 255)] += 1
-    darkest = level_at(counts, 0.06)
+    darkest = level_at(counts, 0.02)
     peaks = np.zeros(256, np.int64)
     for strip in strips:
         peaks[min(int(strip.max()), 255)] += 1
     peak = max(level_at(peaks, 0.6), darkest + 4)
     # Noise is stronger near the top, so take the middle of the dark levels, not the darkest.
-    background = level_at(counts[: darkest + (peak - darkest) // 4 + 1], 0.6)
-    tissue = counts[background + int(0.3 * (peak - background)) + 1 :].sum()
+    background = level_at(counts[: darkest + (peak - darkest) // 5 + 1], 0.6)
+    over_retina = np.zeros(256, np.int64)
+    for strip in strips:
+        for value in strip[: strip.argmax()]:
+            over_retina[min(max(int(value), 0), 255)] += 1
+    haze = max(min(level_at(over_retina, 0.25), (background + peak) // 2), background)
+    tissue = counts[haze + int(0.28 * (peak - haze)) + 1 :].sum()
     return float(background), float(peak), max(tissue / strips.size, 0.02)
 
 
@@ -74,25 +83,48 @@ def _brightness(strips: NDArray[np.float32], background: float, peak: float) -> 
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _surface_cost(brightness: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Cheap where tissue starts and little of it lies above."""
+def _levels_above(brightness: NDArray[np.float32], band: NDArray[np.int64]) -> tuple[float, float]:
+    """The brightness of the vitreous, which may be hazy, and of the brightest inner layer."""
+    everything, peaks = np.zeros(256, np.int64), np.zeros(256, np.int64)
+    for column in range(0, COLUMNS, 4):
+        line, brightest = brightness[column], 0
+        for row in range(max(band[column] - 100, MARGIN), band[column] - 18):
+            level = min(int((line[row] + line[row + 2]) * 50), 255)
+            everything[level] += 1
+            brightest = max(brightest, level)
+        peaks[brightest] += 1
+    inner = min(level_at(peaks, 0.35) / 100, 0.9)
+    vitreous = min(level_at(everything, 0.3) / 100, 0.75 * inner)
+    return vitreous, max(inner, 0.12 + 1.8 * vitreous)  # never so close that noise counts as tissue
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _surface_cost(
+    brightness: NDArray[np.float32], vitreous: float, inner: float, band: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    """Cheap where tissue starts and little of it lies above, clear of the outer band."""
     columns, rows = brightness.shape
     cost = np.ones((columns, rows), np.float32)
     running = np.zeros(rows + 1, np.float32)
     passed = np.zeros(rows + 1, np.float32)
+    floor, gain = np.float32(vitreous), np.float32(1.5 / (inner - vitreous))
     for column in range(columns):
         total = beyond_noise = np.float32(0)
         for row in range(rows):
-            tissue = min(brightness[column, row] * np.float32(2.6), np.float32(1))
-            total += tissue
-            beyond_noise += max(tissue - np.float32(0.5), np.float32(0))
+            tissue = (brightness[column, max(row, MARGIN + 1)] - floor) * gain
+            tissue = min(max(tissue, np.float32(0)), np.float32(1))
+            # Above the frame: as bright as a hazy vitreous, but darker than a retina cut off.
+            total += tissue if row > MARGIN else min(tissue, np.float32(0.7))
+            if row > MARGIN:
+                beyond_noise += max(tissue - np.float32(0.45), np.float32(0))
             running[row + 1], passed[row + 1] = total, beyond_noise
         out, above, here = cost[column, 6:], running[2:], running[6:]
         near, far, before = running[9:], running[14:], passed[4:]
-        for row in range(rows - 14):
+        for row in range(MARGIN - 6, min(rows - 14, max(band[column] - 16, MARGIN))):
             edge = (near[row] - here[row]) / 6 + (far[row] - here[row]) / 16
             edge -= (here[row] - above[row]) / 4
-            out[row] = np.float32(0.09) * min(before[row], np.float32(12)) - edge
+            too_close = np.float32(0.035) * max(34 - (band[column] - row), 0)
+            out[row] = np.float32(0.11) * min(before[row], np.float32(12)) + too_close - edge
     return cost
 
 

@@ -57,7 +57,9 @@ class Wavelet(Transform):
     def _merge(self, low: Tensor, high: Tensor, level: int, axis: int) -> Tensor:
         length = len(self.synthesis[0])
         shifted = [
-            copy for band in (low, high) for copy in _shifts(band, length, length // 2 - 1, level, axis)
+            copy
+            for band in (low, high)
+            for copy in _shifts(band, length, length // 2 - 1, level, axis)
         ]
         return _weighted_sum(shifted, self.synthesis[0] + self.synthesis[1])
 

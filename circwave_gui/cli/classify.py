@@ -1,0 +1,69 @@
+"""`circwave classify`"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from circwave.files import check_target
+from circwave_gui.cli import batch, options
+
+if TYPE_CHECKING:
+    from circwave.results import Analysis
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    batch.add_arguments(parser)
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="also write one row per scan")
+    parser.add_argument("--force", action="store_true", help="replace the CSV file if it exists")
+    parser.add_argument(
+        "--heatmaps", type=Path, metavar="DIR", help="save each B-scan's heat map as a grey PNG"
+    )
+    options.add_model(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.csv:
+        check_target(arguments.csv, replace=arguments.force)
+    from circwave.analysis import Analyser
+    from circwave_gui.export.fields import analysis_fields
+    from circwave_gui.export.heat_files import HeatMapFolder
+    from circwave_gui.export.table import write_csv
+
+    analyser = Analyser(arguments.model, arguments.device)
+    folder = HeatMapFolder(arguments.heatmaps) if arguments.heatmaps else None
+    analyses: dict[int, Analysis] = {}
+    rows: list[batch.Record] = []
+
+    def prepare(items: Sequence[batch.Item]) -> None:
+        done = analyser.analyse_all([item.scan for item in items], heatmaps=folder is not None)
+        analyses.update(zip(map(id, items), done, strict=True))
+
+    def process(item: batch.Item) -> batch.Record:
+        analysis = analyses.pop(id(item))
+        return analysis_fields(analysis, folder.save(item.scan, analysis) if folder else None)
+
+    def keep(record: batch.Record) -> None:
+        rows.append({key: value for key, value in record.items() if key != "bscans"})
+
+    status = batch.run(
+        arguments, process, _as_text, prepare=prepare, on_record=keep if arguments.csv else None
+    )
+    if arguments.csv:
+        write_csv(arguments.csv, rows, replace=arguments.force)
+    return status
+
+
+def _as_text(record: batch.Record) -> str:
+    from circwave_gui import wording
+
+    chances = record["probabilities"] or {}
+    series = f" (series {record['series']})" if record["series"] else ""
+    verdict = wording.phrase(record["verdict"], tuple(chances))
+    facts = [f"{wording.label(name)} {wording.percent(p)}" for name, p in chances.items()]
+    facts += [
+        f"eye {record['eye'] or 'unknown'}",
+        f"{record['graded']} of {record['shape'][0]} B-scans graded",
+    ]
+    lines = [f"{record['source']}{series}: {verdict}", ", ".join(facts), record["reason"]]
+    return "\n  ".join(filter(None, [*lines, record["neovascular"] and wording.NEOVASCULAR]))

@@ -1,0 +1,36 @@
+"""Flags that several commands share."""
+
+import argparse
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device",
+        choices=("auto", "cpu", "cuda", "mps"),
+        default="auto",
+        help="auto takes CUDA, else Apple's MPS, else the CPU",
+    )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME|FILE", help="instead of the shipped model")
+    add_device(parser)
+
+
+def add_labelled_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", nargs="+", metavar="DATA", help="a folder of class folders, or a CSV file"
+    )
+    parser.add_argument(
+        "--merge",
+        action="append",
+        default=[],
+        metavar="FROM=TO",
+        help="count one class as another; cnv and drusen count as amd unless named here",
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,71 @@
+"""`circwave train`"""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from circwave.files import check_target
+from circwave.training.recipes import RECIPES
+from circwave_gui.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_labelled_data(parser)
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE")
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    parser.add_argument("--recipe", choices=RECIPES, default="default")
+    parser.add_argument("--epochs", type=options.positive, metavar="N")
+    parser.add_argument("--seed", type=int, default=0, help="of the split and of training")
+    parser.add_argument(
+        "--start-from",
+        metavar="NAME|FILE",
+        help="a model to adapt, or a safetensors file of pretrained weights",
+    )
+    parser.add_argument(
+        "--assume-independent",
+        action="store_true",
+        help="take each scan without a patient number for a patient of its own",
+    )
+    options.add_device(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_target(arguments.output, replace=arguments.force)
+    from tqdm import tqdm
+
+    from circwave.analysis import Analyser
+    from circwave.analysis.scoring import grade_examples, score_results
+    from circwave.devices import choose_device, device_name
+    from circwave.model.storage import network_weights, save_model
+    from circwave.training.loop import Epoch
+    from circwave.training.train import Run, held_out_split, train_model
+    from circwave_gui.cli.evaluate import as_text
+    from circwave_gui.cli.labelled import progress_bar, read_patients
+
+    recipe = RECIPES[arguments.recipe]
+    recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs)
+    device = device_name(choose_device(arguments.device))
+    start = network_weights(arguments.start_from) if arguments.start_from else {}
+    data, groups = read_patients(arguments, arguments.assume_independent)
+    split = held_out_split(data, groups, arguments.seed)
+    print(f"Training on {len(split.train):,} B-scans on {device}", file=sys.stderr)
+    with (
+        progress_bar("Preprocessing") as show,
+        tqdm(desc="Training", total=recipe.epochs, unit="epoch", disable=None) as epochs,
+    ):
+
+        def on_epoch(epoch: Epoch) -> None:
+            epochs.set_postfix(loss=f"{epoch.loss:.3f}", refresh=False)
+            epochs.update(epoch.number - epochs.n)
+
+        watched = Run(arguments.device, arguments.seed, start, show, on_epoch)
+        model = train_model(data, groups, split, recipe, watched)
+    save_model(model, arguments.output, arguments.force)
+
+    held_out = [data.examples[place] for place in split.test]
+    results = grade_examples(Analyser(arguments.output, arguments.device), held_out)
+    labels = [example.label for example in held_out]
+    print(f"Saved {arguments.output}. On held-out patients:")
+    print(as_text(score_results(results, labels, groups[split.test], data.classes)))
+    return 0

@@ -1,0 +1,117 @@
+"""The engine's front door."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from circwave.analysis import screening
+from circwave.analysis.bscan_verdict import judge_bscan
+from circwave.analysis.explanation import explain
+from circwave.analysis.eye_verdict import judge_eye
+from circwave.analysis.runner import Reading, Runner
+from circwave.devices import choose_device, device_name
+from circwave.model.storage import load_model
+from circwave.preprocessing.geometry import Geometry
+from circwave.preprocessing.pipeline import Method, preprocess
+from circwave.results import UNGRADABLE, Analysis, BScanResult, Explanation
+from circwave.scan import Pattern, Scan
+
+Place = tuple[Scan, int]  # one B-scan
+Window = tuple[NDArray[np.uint8], Geometry]
+
+
+class Analyser:
+    """Grades scans with one model. Several threads may share it."""
+
+    def __init__(self, model: str | Path | None = None, device: str = "auto") -> None:
+        chosen = choose_device(device)
+        self.model, self.info = load_model(model)
+        self._runner = Runner(self.model, chosen)
+        # Only the shipped model is known to refuse junk, so it screens for every other model.
+        shipped, shipped_info = (self.model, self.info) if model is None else load_model()
+        self._screen = None if shipped_info == self.info else Runner(shipped, chosen)
+        self._pool = ThreadPoolExecutor(min(torch.get_num_threads(), 8), "circwave-preprocess")
+
+    @property
+    def device_name(self) -> str:
+        return device_name(self._runner.device)
+
+    def analyse(
+        self,
+        scan: Scan,
+        *,
+        first: int | None = None,
+        heatmaps: bool = True,
+        on_results: Callable[[Sequence[BScanResult]], None] | None = None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Analysis:
+        """Grade B-scan `first` alone, then the rest in batches. Cancelling keeps what is done."""
+        rest = [(scan, index) for index in range(len(scan)) if index != first]
+        batches = [*([] if first is None else [[(scan, first)]]), *self._batches(rest)]
+        results: list[BScanResult | None] = [None] * len(scan)
+        for batch in batches:
+            if cancelled and cancelled():
+                break
+            graded = self._grade(batch, heatmaps)
+            for result in graded:
+                results[result.index] = result
+            if on_results:
+                on_results(graded)
+        return judge_eye(scan, results, self.info)
+
+    def analyse_all(self, scans: Sequence[Scan], *, heatmaps: bool = True) -> list[Analysis]:
+        """As `analyse` on each, but small scans share batches."""
+        places = [(scan, index) for scan in scans for index in range(len(scan))]
+        results = (
+            result for batch in self._batches(places) for result in self._grade(batch, heatmaps)
+        )
+        return [judge_eye(scan, [next(results) for _ in scan.pixels], self.info) for scan in scans]
+
+    def explain(self, scan: Scan, index: int) -> Explanation:
+        return explain(scan.pixels[index], scan.spacing.axial, self.model.extractor)
+
+    def grade_window(self, image: NDArray[Any], geometry: Geometry) -> BScanResult:
+        """Grade an already preprocessed image, such as one rebuilt from sub-bands. Not screened."""
+        (reading,) = self._runner.read(image[None], heatmaps=True)
+        return judge_bscan(0, reading._replace(faults=None), self.model, geometry)
+
+    def _batches(self, places: Sequence[Place]) -> Iterator[Sequence[Place]]:
+        size = self._runner.batch_size
+        return (places[start : start + size] for start in range(0, len(places), size))
+
+    def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
+        read = self._read(places, self.model.extractor.design.preprocessing, self._runner, heatmaps)
+        screened = self._read(places, "adaptive", self._screen, False) if self._screen else read
+        results = []
+        for (_, index), own, screen in zip(places, read, screened, strict=True):
+            if isinstance(own, str) or isinstance(screen, str):
+                results.append(
+                    BScanResult(index, UNGRADABLE, str(own if isinstance(own, str) else screen))
+                )
+            else:
+                reading = own[0]._replace(faults=screen[0].faults, findings=own[0].findings)
+                results.append(judge_bscan(index, reading, self.model, own[1]))
+        return results
+
+    def _read(
+        self, places: Sequence[Place], method: Method, runner: Runner, heatmaps: bool
+    ) -> list[tuple[Reading, Geometry] | str]:
+        """For each B-scan the model's reading, or why it was not asked."""
+        windows = list(self._pool.map(lambda place: _window(*place, method), places))
+        images = [window[0] for window in windows if not isinstance(window, str)]
+        readings = iter(runner.read(np.stack(images), heatmaps) if images else ())
+        return [w if isinstance(w, str) else (next(readings), w[1]) for w in windows]
+
+
+def _window(scan: Scan, index: int, method: Method) -> Window | str:
+    if scan.pattern == Pattern.CIRCLE:
+        return screening.CIRCLE
+    done = preprocess(scan.pixels[index], scan.spacing.axial, method)
+    if done is None:
+        return screening.BLANK
+    return screening.plain_fault(done.retina) or (done.image, done.geometry)

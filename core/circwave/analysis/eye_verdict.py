@@ -1,0 +1,146 @@
+"""From the verdicts on a scan's B-scans to the verdict on the eye.
+
+The eye is as sick as its sickest few neighbouring B-scans, so healthy ones outvote nothing.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from circwave.analysis.bscan_verdict import OTHER_DISEASE, close_call, spoken
+from circwave.results import AMD, NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult, ModelInfo
+from circwave.scan import Pattern, Scan
+
+SICK_RUN, DOUBTFUL_RUN = 0.85, 0.5  # mean chance of disease over neighbouring B-scans
+CLEARLY_ABNORMAL = 0.9  # for one B-scan alone
+RIVAL_SHARE = 0.7  # a second disease on this share of as many B-scans makes a close call
+DENSE = 64  # B-scans; in a denser raster one artefact spans two of them
+CENTRAL_SHARE = 1 / 6  # the central millimetre of a 6 mm raster
+MOST_TELLING = 6
+CANCELLED = "The analysis was cancelled before every B-scan was graded."
+
+Run = Sequence[BScanResult]
+
+
+def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInfo) -> Analysis:
+    graded = [result for result in results if result and result.probabilities]
+    blank = Analysis(model, UNCERTAIN, CANCELLED, None, False, tuple(results), ())
+    if not graded:
+        if None in results:
+            return blank
+        reasons = Counter(result.reason for result in results if result)
+        return replace(blank, verdict=UNGRADABLE, reason=reasons.most_common(1)[0][0])
+    if len(results) == 1 and not scan.missing:
+        only = graded[0]
+        return Analysis(
+            model, only.verdict, only.reason, only.probabilities, only.neovascular, (only,), (0,)
+        )
+
+    runs = _runs(graded, 2 if len(results) <= DENSE else 3)
+    sick_runs = [run for run in runs if _sickness(run) >= SICK_RUN]
+    if sick := {r.index: r for run in sick_runs for r in run if r.verdict in _diseases(model)}:
+        if len(sick) > 1:
+            return _diseased(blank, list(sick.values()), graded)
+
+    worst_run = max(runs, key=_sickness, default=graded)
+    ranked = sorted(graded, key=lambda result: -_sickness([result]))
+    doubt, behind = _doubt(scan, results, ranked, worst_run)
+    central = sorted(graded, key=lambda result: abs(result.index - (len(results) - 1) / 2))
+    return replace(
+        blank,
+        verdict=UNCERTAIN if doubt else NORMAL,
+        reason=doubt,
+        probabilities=_mean(behind or worst_run),
+        neovascular=any(r.neovascular and r.verdict == AMD for r in behind),
+        telling=_indices(behind or (central[0], *ranked[:2])),
+    )
+
+
+def _diseased(blank: Analysis, sick: Run, graded: Run) -> Analysis:
+    (disease, count), *others = Counter(result.verdict for result in sick).most_common()
+    if others and others[0][1] >= RIVAL_SHARE * count:
+        ranked = sorted(sick, key=lambda result: -_weight(result, result.verdict))
+        chances = _mean(sick)
+        wet = any(result.neovascular for result in sick)
+        return replace(
+            blank, reason=close_call(chances), probabilities=chances, neovascular=wet,
+            telling=_indices(ranked),
+        )  # fmt: skip
+    showing = [result for result in graded if result.verdict == disease]
+    wet_ones = [result for result in showing if result.neovascular]
+    # One B-scan is enough in a sparse raster; in a denser one, new vessels show on neighbours.
+    wet = bool(_runs(wet_ones, 1 if len(blank.bscans) <= 25 else 2))
+    ranked = sorted(showing, key=lambda r: (wet and not r.neovascular, -_weight(r, disease)))
+    chances = _mean([result for result in sick if result.verdict == disease])
+    return replace(
+        blank, verdict=disease, reason=None, probabilities=chances, neovascular=wet,
+        telling=_indices(ranked),
+    )  # fmt: skip
+
+
+def _doubt(
+    scan: Scan, results: Sequence[BScanResult | None], ranked: Run, worst_run: Run
+) -> tuple[str | None, Run]:
+    """Why an eye with no disease found cannot be called normal, and the B-scans behind that."""
+    if strange := [result for result in ranked if result.reason == OTHER_DISEASE]:
+        return OTHER_DISEASE, strange
+    if clear := [result for result in ranked if _sickness([result]) >= CLEARLY_ABNORMAL]:
+        disease = spoken(str(clear[0].likeliest_disease))
+        return (
+            f"B-scan {clear[0].index + 1} looks like {disease}, but its neighbours do not confirm it.",
+            clear,
+        )
+    if _sickness(worst_run) >= DOUBTFUL_RUN:
+        return close_call(_mean(worst_run)), worst_run
+    if None in results:
+        return CANCELLED, ()
+    central = _central(scan, results)
+    if any(result is None or result.verdict == UNGRADABLE for result in central):
+        return "The central B-scans are missing or could not be graded.", ()
+    if 3 * len(ranked) < 2 * (len(results) + len(scan.missing)):
+        return "Too many B-scans are missing or could not be graded.", ()
+    unsure = [result for result in central if result and result.verdict != NORMAL]
+    if 2 * len(unsure) >= len(central) or any(result.verdict != UNCERTAIN for result in unsure):
+        return "The central B-scans are not clearly normal.", unsure
+    return None, ()
+
+
+def _central(scan: Scan, results: Sequence[BScanResult | None]) -> list[BScanResult | None]:
+    """With None for a missing one. Every line of a star passes through the centre."""
+    if scan.pattern == Pattern.RADIAL:
+        return [result for result in results if result and result.probabilities]
+    series = list(results)
+    for place in sorted(scan.missing):
+        series.insert(place, None)
+    middle, reach = (len(series) - 1) / 2, max(CENTRAL_SHARE * len(series) / 2, 0.5)
+    return [result for place, result in enumerate(series) if abs(place - middle) <= reach]
+
+
+def _runs(results: Run, length: int) -> list[Run]:
+    runs = [results[start : start + length] for start in range(len(results) - length + 1)]
+    return [run for run in runs if run[-1].index - run[0].index == length - 1]
+
+
+def _diseases(model: ModelInfo) -> set[str]:
+    return set(model.classes) - {NORMAL}
+
+
+def _sickness(run: Run) -> float:
+    return sum(1 - (result.probabilities or {}).get(NORMAL, 0) for result in run) / len(run)
+
+
+def _weight(result: BScanResult, disease: str) -> float:
+    """Probabilities saturate, so among sure B-scans the one with most evidence tells most."""
+    chance = (result.probabilities or {})[disease]
+    if result.evidence is None:
+        return chance
+    return min(chance, 0.97) + float(result.evidence.flattened[disease].mean()) / 2550
+
+
+def _mean(run: Run) -> Mapping[str, float]:
+    tables = [result.probabilities or {} for result in run]
+    return {name: sum(table[name] for table in tables) / len(tables) for name in tables[0]}
+
+
+def _indices(results: Run) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(result.index for result in results))[:MOST_TELLING]

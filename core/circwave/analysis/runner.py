@@ -1,0 +1,56 @@
+"""Run a model on its device, and on the CPU if that fails."""
+
+from copy import deepcopy
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from circwave.devices import CPU, on_device_or_cpu
+from circwave.model.folding import fold_batch_norm
+from circwave.model.model import Model
+
+CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
+GPU_BATCH = 128  # under 1 GB with the shipped model
+
+
+class Reading(NamedTuple):
+    """One row of a model's `Readout`, on the host."""
+
+    probabilities: NDArray[np.float32]
+    strangeness: float
+    faults: NDArray[np.float32] | None
+    findings: NDArray[np.float32] | None
+    heat: NDArray[np.uint8] | None
+
+
+class Runner:
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self.device = device
+        self._copies = {CPU: fold_batch_norm(model)}
+        self._lock = Lock()
+
+    @property
+    def batch_size(self) -> int:
+        return CPU_BATCH if self.device == CPU else GPU_BATCH
+
+    def read(self, images: NDArray[Any], heatmaps: bool) -> list[Reading]:
+        return on_device_or_cpu(self.device, lambda device: self._read_on(device, images, heatmaps))
+
+    def _read_on(self, device: torch.device, images: NDArray[Any], heatmaps: bool) -> list[Reading]:
+        if device == CPU:
+            self.device = CPU  # a GPU that failed once is not asked again
+        size = self.batch_size
+        if len(images) > size:
+            parts = (images[start : start + size] for start in range(0, len(images), size))
+            return [row for part in parts for row in self._read_on(device, part, heatmaps)]
+        with self._lock:
+            if device not in self._copies:
+                self._copies[device] = deepcopy(self._copies[CPU]).to(device)
+        readout = self._copies[device](torch.from_numpy(images).to(device), heatmaps)
+        columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in readout]
+        if not np.isfinite(columns[0]).all():
+            raise RuntimeError("the model gave probabilities that are not numbers")
+        return [Reading(*row) for row in zip(*columns, strict=True)]

@@ -1,0 +1,44 @@
+"""Choose where to compute. A GPU that fails costs time, not the result."""
+
+import logging
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+
+from circwave.errors import CircWaveError
+
+CPU = torch.device("cpu")
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """For "auto": CUDA, else Apple's MPS, else the CPU."""
+    present = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
+    if name == "auto":
+        return torch.device(next(kind for kind, found in present.items() if found()))
+    if name not in present or not present[name]():
+        raise CircWaveError(f"There is no {name} device here. Use the device 'auto' or 'cpu'.")
+    return torch.device(name)
+
+
+def device_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return on_device_or_cpu(
+            device, lambda d: "CPU" if d == CPU else torch.cuda.get_device_name(d)
+        )
+    return "Apple GPU" if device.type == "mps" else "CPU"
+
+
+def on_device_or_cpu(device: torch.device, work: Callable[[torch.device], Result]) -> Result:
+    if device != CPU:
+        try:
+            return work(device)
+        except (RuntimeError, TypeError, AssertionError) as error:  # torch uses all three for this
+            log.warning("The GPU failed, so the CPU takes over: %s", str(error).partition("\n")[0])
+    return work(CPU)

@@ -1,0 +1,1 @@
+"""A trained model: sub-bands, network, SVM and Grad-CAM, and its file."""

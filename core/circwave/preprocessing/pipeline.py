@@ -1,0 +1,49 @@
+"""One B-scan through preprocessing."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.preprocessing import paper, window
+from circwave.preprocessing.geometry import Geometry
+from circwave.preprocessing.retina import Retina, locate_retina
+
+# "adaptive" finds scale and contrast itself; "flattened" is the paper's for ready-made scans.
+Method = Literal["adaptive", "paper", "flattened"]
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessed:
+    retina: Retina
+    geometry: Geometry
+    contrast: tuple[int, int]  # the grey levels taken for black and white
+    cropped: NDArray[np.uint8]
+    image: NDArray[np.uint8]  # what the model is given
+
+
+def image_shape(method: Method) -> tuple[int, int]:
+    return window.SHAPE if method == "adaptive" else paper.SHAPE
+
+
+def preprocess(
+    pixels: NDArray[np.uint8], axial_um: float | None = None, method: Method = "adaptive"
+) -> Preprocessed | None:
+    """None for a blank or tiny picture. The adaptive method leaves denoising to the model's
+    device, where it also follows augmentation."""
+    retina = locate_retina(pixels)
+    if retina is None:
+        return None
+    if method == "adaptive":
+        step = window.row_step(retina, axial_um)
+        geometry = window.geometry_of(retina, window.ABOVE * step, window.BELOW * step)
+        flat = window.flatten(retina, geometry, window.SHAPE)
+        contrast = window.contrast_range(flat)
+        cropped = window.stretch(flat, *contrast)
+        return Preprocessed(retina, geometry, contrast, cropped, cropped)
+
+    geometry = (paper.paper_geometry if method == "paper" else paper.ready_made_geometry)(retina)
+    cropped = window.flatten(retina, geometry, paper.SHAPE).clip(0, 255).round().astype(np.uint8)
+    image = paper.paper_denoise(cropped) if method == "paper" else cropped
+    return Preprocessed(retina, geometry, (0, 255), cropped, image)

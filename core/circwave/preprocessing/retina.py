@@ -1,0 +1,58 @@
+"""Where the retina lies in a B-scan."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.preprocessing.baseline import fit_baseline
+from circwave.preprocessing.borders import strip_borders
+from circwave.preprocessing.outer_band import COLUMNS, trace_retina
+from circwave.preprocessing.sampling import column_sums
+
+WIDTH = 2 * COLUMNS
+SMALLEST = 32  # rows and columns of signal
+
+
+@dataclass(frozen=True, eq=False)
+class Retina:
+    """Lines are rows of the B-scan as acquired, at `COLUMNS` places from `left` to `right`."""
+
+    cleaned: NDArray[np.uint8]  # the B-scan without wedges and padding
+    top: int
+    bottom: int
+    left: int
+    right: int
+    sums: NDArray[np.float32]  # of the part within those bounds, `WIDTH` columns wide
+    surface: NDArray[np.float64]
+    band: NDArray[np.float64]  # the bright outer band, which climbs drusen
+    strength: NDArray[np.float32]
+    baseline: NDArray[np.float32]  # smooth, beneath drusen
+    thickness: float  # in rows, where it is not swollen
+
+
+def locate_retina(pixels: NDArray[np.uint8]) -> Retina | None:
+    """None for a picture that is blank or too small to search."""
+    # Numba would compile a second time for a read-only array.
+    cleaned, (top, bottom, left, right) = strip_borders(np.require(pixels, np.uint8, "CW"))
+    if min(bottom - top, right - left) < SMALLEST:
+        return None
+    sums = column_sums(narrowed(cleaned[top:bottom, left:right], WIDTH))
+    surface, band, strength = trace_retina(sums)
+    thickness = max(float(np.sort(band - surface)[int(0.35 * COLUMNS)]), 1.0)
+    baseline = fit_baseline(band, strength, thickness)
+    return Retina(
+        cleaned, top, bottom, left, right, sums,
+        surface + top, band + top, strength, baseline + top, thickness,
+    )  # fmt: skip
+
+
+def narrowed(pixels: NDArray[np.uint8], width: int) -> NDArray[np.uint8]:
+    """Resize the rows alone, averaging when they shrink."""
+    rows, columns = pixels.shape
+    # Halving with linear interpolation is an exact mean, and much faster than INTER_AREA.
+    steps = max(int(np.ceil(np.log2(columns / width) - 0.1)), 1)
+    for step in reversed(range(steps)):
+        pixels = cv2.resize(pixels, (width << step, rows))  # type: ignore[assignment]
+    return pixels

@@ -1,0 +1,72 @@
+"""Flatten the retina and cut it out at one scale and contrast, whatever the scanner."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from circwave.preprocessing.borders import level_at
+from circwave.preprocessing.geometry import Geometry
+from circwave.preprocessing.retina import WIDTH, Retina, narrowed
+from circwave.preprocessing.sampling import column_sums, follow_line
+
+ABOVE, BELOW = 72, 24  # rows of the window on each side of the baseline
+SHAPE = (ABOVE + BELOW, WIDTH)
+ROW_UM = 6.5
+USUAL_THICKNESS = 43  # rows: 280 µm from the surface to the outer band
+
+
+def row_step(retina: Retina, axial_um: float | None) -> float:
+    """Rows of the B-scan in one row of the window.
+
+    Without a spacing, the retina's own thickness is the ruler. A spacing is followed as far as
+    the network has learnt to expect, and a swollen retina is shrunk to fit.
+    """
+    step = retina.thickness / USUAL_THICKNESS
+    if axial_um:
+        step = min(max(ROW_UM / axial_um, 0.75 * step), 1.3 * step)
+    heights = np.sort(retina.baseline - retina.surface)
+    return min(max(step, float(heights[int(0.92 * len(heights))]) / (ABOVE - 2)), 1.3 * step)
+
+
+def geometry_of(retina: Retina, above: float, below: float) -> Geometry:
+    rows, columns = retina.cleaned.shape
+    return Geometry((rows, columns), retina.left, retina.right, retina.baseline, above, below)
+
+
+def flatten(retina: Retina, geometry: Geometry, shape: tuple[int, int]) -> NDArray[np.float32]:
+    """The grey levels in a window, -1 where it leaves the picture."""
+    rows, columns = shape
+    left, right = geometry.left, geometry.right
+    sums = retina.sums
+    if (left, right, columns) != (retina.left, retina.right, WIDTH):
+        sums = column_sums(
+            narrowed(retina.cleaned[retina.top : retina.bottom, left:right], columns)
+        )
+    centres = left - 0.5 + (np.arange(columns) + 0.5) * ((right - left) / columns)
+    top = geometry.baseline_at(centres) + np.float32(0.5 - geometry.above - retina.top)
+    return follow_line(sums, top, (geometry.above + geometry.below) / rows, rows)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def contrast_range(window: NDArray[np.float32]) -> tuple[int, int]:
+    """The grey levels of the vitreous and of the brightest tissue."""
+    counts = np.zeros(256, np.int64)
+    for row in range(window.shape[0]):
+        for column in range(row % 2, window.shape[1], 2):
+            if window[row, column] > -0.5:
+                counts[min(int(window[row, column]), 255)] += 1
+    dark = level_at(counts, 0.08)
+    return dark, max(level_at(counts, 0.99), dark + 1)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def stretch(window: NDArray[np.float32], dark: int, bright: int) -> NDArray[np.uint8]:
+    """Map `dark` to 0 and `bright` to 225, which leaves room for exudates."""
+    stretched = np.empty(window.shape, np.uint8)
+    floor, gain = np.float32(dark), np.float32(225 / (bright - dark))
+    for row in range(window.shape[0]):
+        source, target = window[row], stretched[row]
+        for column in range(len(source)):
+            level = (source[column] - floor) * gain + np.float32(0.5)
+            target[column] = np.uint8(min(max(level, np.float32(0)), np.float32(255)))
+    return stretched

@@ -1,0 +1,1 @@
+"""Training a model. It calls the same preprocessing, transforms and networks as analysis."""

@@ -1,0 +1,83 @@
+"""Fit the SVM to a trained network's features, and calibrate it on other patients."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from circwave.datasets import patient_folds
+from circwave.errors import CircWaveError
+from circwave.evaluation import Predictions
+from circwave.model.model import Calibration, Model
+from circwave.model.svm import Svm, fit_svm
+from circwave.results import NORMAL
+from circwave.training.lesson import Kind
+from circwave.training.loop import activations_of, features_of
+from circwave.training.prepared import PreparedSet
+from circwave.training.recipes import Recipe
+
+MOST_ROWS = 12_000  # an SVM's cost grows with the square of this
+
+
+def classed_rows(prepared: PreparedSet, examples: NDArray[Any]) -> NDArray[np.intp]:
+    """These examples and those of their variants that have a class, thinned if too many."""
+    rows = prepared.with_variants(examples)
+    rows = rows[prepared.labels["target"][rows] >= 0]
+    return np.sort(np.random.default_rng(0).permutation(rows)[:MOST_ROWS])
+
+
+def tuned_svm(
+    features: NDArray[Any], targets: NDArray[Any], groups: NDArray[Any], recipe: Recipe
+) -> Svm:
+    """Grid search by cross-validation over the patients given, then one fit to all of them."""
+    gammas = recipe.gammas[:1] if recipe.kernel == "linear" else recipe.gammas
+    grid = list(product(recipe.costs, gammas))
+    try:
+        folds = patient_folds(targets, groups, 3) if len(grid) > 1 else []
+    except CircWaveError:  # too few patients to search with
+        folds = []
+
+    def accuracy(settings: tuple[float, float]) -> float:
+        total = 0.0
+        for train, test in folds:
+            svm = fit_svm(features[train], targets[train], recipe.kernel, *settings)
+            probabilities = svm(torch.from_numpy(features[test])).softmax(1).numpy()
+            total += Predictions(targets[test], probabilities).scores()["balanced_accuracy"]
+        return total
+
+    return fit_svm(features, targets, recipe.kernel, *max(grid, key=accuracy))
+
+
+@torch.no_grad()
+def calibrate(model: Model, prepared: PreparedSet, examples: NDArray[Any]) -> Calibration:
+    """From patients that neither the network nor the SVM has seen. No class changes rank."""
+    rows = classed_rows(prepared, examples)
+    labels = prepared.labels[rows]
+    features = torch.from_numpy(features_of(model.extractor, prepared, rows)[0]).to(model.device)
+    measured = labels["kind"] <= Kind.RESCANNED  # drawn lesions say nothing of real odds
+    scores = model.svm(features).cpu()[measured]
+    calibration = Calibration(
+        sharpness=fit_sharpness(scores, torch.tensor(labels["target"][measured]).long()),
+        farthest=2 * float(model.distances(features).quantile(0.99)) + 1e-6,
+        knows_neovascular=bool((labels["neovascular"] == 1).any()),
+    )
+    sick = (labels["kind"] == Kind.REAL) & (np.array(model.classes)[labels["target"]] != NORMAL)
+    seen = activations_of(model.extractor, prepared, rows[sick])
+    peaks = torch.cat([model.evidence(batch).amax((1, 2, 3)) for batch in seen])
+    return replace(calibration, heat_scale=max(float(peaks.median()), 1e-6))
+
+
+def fit_sharpness(scores: torch.Tensor, targets: torch.Tensor) -> float:
+    """The likeliest factor from scores to log-odds. As in Platt's scaling, the targets allow for
+    one unseen mistake, so a few flawless patients do not prove certainty."""
+    factors = torch.logspace(-1.5, 1.5, 301)
+    losses = [
+        torch.nn.functional.cross_entropy(
+            scores * factor, targets, label_smoothing=2 / (len(scores) + 2)
+        )
+        for factor in factors
+    ]
+    return float(factors[torch.stack(losses).argmin()])

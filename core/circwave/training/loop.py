@@ -1,0 +1,128 @@
+"""Train a network through its own head."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from math import cos, inf, pi
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn.functional import nll_loss
+
+from circwave.errors import Cancelled
+from circwave.model.extractor import Extractor
+from circwave.networks.base import Activations
+from circwave.training.batches import Batches
+from circwave.training.loss import training_loss
+from circwave.training.prepared import PreparedSet
+from circwave.training.recipes import Recipe
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int  # from 1
+    total: int
+    loss: float
+    validation_loss: float | None = None
+    validation_accuracy: float | None = None  # balanced
+
+
+def train_network(
+    extractor: Extractor,
+    prepared: PreparedSet,
+    recipe: Recipe,
+    train: NDArray[Any],
+    validation: NDArray[Any] | None = None,
+    *,
+    seed: int = 0,
+    on_epoch: Callable[[Epoch], None] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> None:
+    """Train in place, on the extractor's device. `train` and `validation` number examples.
+
+    With the recipe's `patience`, the epoch with the least validation loss is kept; without,
+    validation is only reported.
+    """
+    network, device = extractor.network, next(extractor.parameters()).device
+    batches = Batches(extractor, prepared, train, recipe, device, seed)
+    optimiser = _optimiser(network, recipe)
+    steps = recipe.epochs * batches.steps
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: 1.0 if recipe.patience else _annealing(step / steps, 1 / steps)
+    )
+    halved = recipe.augment and device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+    best_loss, best_epoch, best_weights = inf, 0, None
+    for number in range(1, recipe.epochs + 1):
+        network.train()
+        total = torch.zeros((), device=device)
+        for batch in batches:
+            if cancelled and cancelled():
+                raise Cancelled("Training was cancelled.")
+            with torch.autocast("cuda" if halved else "cpu", torch.bfloat16, halved):
+                seen = network(batch.bands)
+            loss = training_loss(network, seen, network.head(seen.features.float()), batch)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+            total += loss.detach()
+        network.eval()
+        scores = () if validation is None else _validate(extractor, prepared, validation)
+        if on_epoch:
+            on_epoch(Epoch(number, recipe.epochs, float(total) / batches.steps, *scores))
+        if recipe.patience and scores:
+            if scores[0] < best_loss:
+                best_loss, best_epoch, best_weights = (
+                    scores[0],
+                    number,
+                    deepcopy(network.state_dict()),
+                )
+            elif number - best_epoch >= recipe.patience:
+                break
+    if best_weights:
+        network.load_state_dict(best_weights)
+
+
+@torch.no_grad()
+def activations_of(
+    extractor: Extractor, prepared: PreparedSet, rows: NDArray[Any]
+) -> Iterator[Activations]:
+    device = next(extractor.parameters()).device
+    size = 16 if device.type == "cpu" else 128
+    for start in range(0, len(rows), size):
+        images = prepared.read("images", rows[start : start + size])
+        yield extractor(torch.from_numpy(images).to(device))
+
+
+@torch.no_grad()
+def features_of(
+    extractor: Extractor, prepared: PreparedSet, rows: NDArray[Any]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The SVM's features, and the probabilities that the network's own head gives."""
+    features = torch.cat([seen.features for seen in activations_of(extractor, prepared, rows)])
+    return features.cpu().numpy(), extractor.network.head(features).softmax(1).cpu().numpy()
+
+
+def _validate(extractor: Extractor, prepared: PreparedSet, rows: NDArray[Any]) -> tuple[float, ...]:
+    probabilities = features_of(extractor, prepared, rows)[1]
+    truth = prepared.labels["target"][rows].astype(np.int64)
+    loss = nll_loss(torch.tensor(probabilities).clamp(min=1e-9).log(), torch.tensor(truth))
+    right = probabilities.argmax(1) == truth
+    return float(loss), float(np.mean([right[truth == k].mean() for k in np.unique(truth)]))
+
+
+def _optimiser(network: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    """Adam, with any weight decay kept off biases and normalisation."""
+    groups = [
+        {"params": [p for p in network.parameters() if p.ndim > 1]},
+        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0},
+    ]
+    return torch.optim.AdamW(
+        groups, recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+    )
+
+
+def _annealing(progress: float, step: float) -> float:
+    return min((progress + step) / 0.05, 1) * (1 + cos(pi * progress)) / 2

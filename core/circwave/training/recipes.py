@@ -1,0 +1,58 @@
+"""What to train, and how."""
+
+from dataclasses import dataclass
+
+from circwave.model.design import Design
+
+
+@dataclass(frozen=True)
+class Recipe:
+    design: Design
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    weight_decay: float = 0
+    patience: int | None = None  # stop after so many epochs without gain; else anneal to the end
+    augment: bool = False  # needs adaptive preprocessing; also balances the classes
+    variants: float = 0  # made-up scans for each real one
+    kernel: str = "rbf"
+    costs: tuple[float, ...] = (1, 10, 100)
+    gammas: tuple[float, ...] = (0.01, 0.1, 1)
+
+
+RECIPES = {
+    "default": Recipe(
+        Design(
+            "adaptive",
+            "circwave",
+            "lesion",
+            transform_settings={"radii": (1.5, 4), "coarse_circlets": True},
+            denoising=0.08,
+        ),
+        epochs=300,
+        batch_size=96,
+        learning_rate=3e-3,
+        weight_decay=0.05,
+        augment=True,
+        variants=8,
+        costs=(1,),
+        gammas=(0.1,),
+    ),
+    "paper": Recipe(
+        Design("paper", "circwave", "paper"),
+        epochs=100,
+        batch_size=8,
+        learning_rate=1e-3,
+        patience=10,
+    ),
+    "resnet18": Recipe(
+        Design("adaptive", "original", "resnet18"),
+        epochs=40,
+        batch_size=48,
+        learning_rate=1e-3,
+        weight_decay=0.05,
+        augment=True,
+        costs=(1,),
+        gammas=(0.1,),
+    ),
+}
