@@ -1,22 +1,20 @@
 """The record of the scan on screen, for widgets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from circwave.errors import CircWaveError
 from circwave.scan import Scan
 from circwave_gui.records.review import Review
+from circwave_gui.records.saved import SavedScan, patient_key, scan_key
 from circwave_gui.records.store import Records
 from circwave_gui.window.jobs import THREAD_PREFIX, Worker
 from circwave_gui.window.state import State
-
-if TYPE_CHECKING:
-    from circwave.readers import Series
 
 T = TypeVar("T")
 
@@ -40,12 +38,12 @@ class Chart(QObject):
         state.scan_changed.connect(self._follow_scan)
         self._follow_scan()
 
-    def load(self, series: "Series") -> Scan:
-        """For worker threads: read a series, with what was once entered for it by hand."""
-        scan = series.load()
+    def restore(self, scan: Scan) -> Scan:
+        """For worker threads: a scan just read, with what was once entered for it by hand."""
         with suppress(CircWaveError):  # `refresh` tells the user; the scan opens all the same
             self.settle()
-            scan = self.records.restored(scan)
+            scan = self.records.restore(scan)
+        scan_key(scan)  # hashes the pixels here, once, rather than on the GUI thread
         return scan
 
     def run(
@@ -82,6 +80,17 @@ class Chart(QObject):
         marked = index not in self.review.key_bscans
         edited = self.review.marking(index, marked)
         self._edit(edited, lambda records, scan: records.mark_key_bscan(scan, index, marked))
+
+    def remove_patients(self, scans: Sequence[SavedScan]) -> None:
+        """Erase the patients of these records. Their open scan is closed, or it would be saved."""
+        patients, scan = {saved.patient_key for saved in scans}, self.state.scan
+        if scan and {scan_key(scan), patient_key(scan.patient)} & patients:
+            self.state.show_scan(None)
+        self.patients_removed.emit(scans)
+        self.run(
+            lambda records: records.remove_patients(patients),
+            lambda _: self.state.message.emit("The records were removed."),
+        )
 
     def refresh(self) -> None:
         """Read the review again: another window may have changed it."""

@@ -28,6 +28,10 @@ class Review:
     def label(self) -> str | None:
         return None if self.verdict is None else VERDICTS[self.verdict]
 
+    @property
+    def short_label(self) -> str | None:
+        return {NEOVASCULAR_AMD: "Wet AMD", OTHER: "Other"}.get(self.verdict or "", self.label)
+
     def marking(self, index: int, marked: bool) -> "Review":
         chosen = {*self.key_bscans} - {index} | ({index} if marked else set())
         return replace(self, key_bscans=tuple(sorted(chosen)))

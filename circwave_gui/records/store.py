@@ -38,7 +38,7 @@ class Records:
         """This patient's other scans, of either eye, oldest first."""
         return self._select("patient = ? AND scan != ?", patient_key(scan.patient), scan_key(scan))
 
-    def restored(self, scan: Scan) -> Scan:
+    def restore(self, scan: Scan) -> Scan:
         """A scan just read, with the eye and spacing once entered for it. Notes where it is now."""
         saved = self.find(scan)
         if saved is None:

@@ -1,0 +1,83 @@
+"""`circwave report`: one scan's report, with no window and no display."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from circwave.errors import CircWaveError
+from circwave_gui.cli import batch
+
+if TYPE_CHECKING:
+    from circwave.readers import Series
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="PATH", type=Path, help="a scan's file or folder")
+    add("-o", "--output", required=True, metavar="FILE", type=Path, help=".pdf, .png or .dcm")
+    add("--series", type=int, metavar="N", help="which scan, from 0, when PATH holds several")
+    add("--anonymise", action="store_true", help="leave out all that could identify the patient")
+    add("--paper", type=str.lower, choices=("a4", "letter"), default="a4", help="default: a4")
+    add("--heatmaps", action="store_true", help="with .dcm, save the heat maps beside it too")
+    add("--model", metavar="NAME|FILE", help="another model than the shipped one")
+    add("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
+    add("--force", action="store_true", help="replace FILE if it exists")
+    batch.add_reading_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from circwave_gui.window.smoothness import before_qt
+
+    before_qt()
+
+    from tqdm import tqdm
+
+    from circwave_gui.records.store import Records
+    from circwave_gui.report.content import compose
+    from circwave_gui.report.saving import check_report_target, save_report
+
+    output, series, records = arguments.output, _chosen(arguments), Records()
+    check_report_target(output, series.source, replace=arguments.force)
+    if arguments.heatmaps and output.suffix.lower() != ".dcm":
+        raise CircWaveError(f"{output}: --heatmaps goes with .dcm; the page has them anyway.")
+    scan = batch.with_entered(records.restore(series.load()), arguments)
+
+    from circwave.analysis import Analyser  # slow, so only once the arguments are known good
+
+    analyser = Analyser(arguments.model, arguments.device)
+    with tqdm(total=len(scan), unit="B-scan", leave=False, disable=None) as bar:
+        analysis = analyser.analyse(scan, on_results=lambda results: bar.update(len(results)))
+    report = compose(scan, analysis, records.find(scan), anonymise=arguments.anonymise)
+    _start_qt()
+    written = save_report(
+        report, output, arguments.paper, heat_maps=arguments.heatmaps, replace=arguments.force
+    )
+    for path in written:
+        print(f"Wrote {path}", file=sys.stderr)
+    return 0
+
+
+def _chosen(arguments: argparse.Namespace) -> "Series":
+    """Never a guess among several scans: it could be the wrong eye."""
+    from circwave.readers import find_series
+
+    found = list(find_series(arguments.path, grouping=arguments.grouping))
+    number = 0 if arguments.series is None and len(found) == 1 else arguments.series
+    if number is not None and 0 <= number < len(found):
+        return found[number]
+    listing = "".join(
+        f"\n  {place}: {one.source.name}, eye {one.eye or 'unknown'}, {one.acquired or 'no date'}"
+        for place, one in enumerate(found[:20])
+    )
+    count = "1 scan" if len(found) == 1 else f"{len(found)} scans"
+    raise CircWaveError(f"{arguments.path} holds {count}. Choose with --series N:{listing}")
+
+
+def _start_qt() -> None:
+    from PySide6.QtGui import QGuiApplication
+
+    if QGuiApplication.instance() is None:
+        # On Windows the usual platform needs no screen, and the offscreen one finds no fonts.
+        platform = [] if sys.platform == "win32" else ["-platform", "offscreen"]
+        QGuiApplication(["circwave", *platform])

@@ -1,0 +1,113 @@
+"""The doctor's own verdict, comment and key B-scans. There is no Save button: all is saved."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
+
+from circwave_gui.records.chart import Chart
+from circwave_gui.records.review import VERDICTS, Review, verdict_colour
+from circwave_gui.window import theme
+
+
+class CommentBox(QPlainTextEdit):
+    """Escape hands the keys back to the window."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            if event.type() == QEvent.Type.KeyPress:
+                self.clearFocus()
+            event.accept()
+            return True
+        return super().event(event)
+
+
+class ReviewPanel(QWidget):
+    def __init__(self, chart: Chart, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._chart = chart
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(4)
+        self.buttons: dict[str, QPushButton] = {}
+        for place, (verdict, label) in enumerate(VERDICTS.items()):
+            button = _toggle(f"{place + 1}  {Review(verdict).short_label}", label)
+            button.setStyleSheet(
+                "QPushButton { text-align: left; padding: 4px 6px; }"
+                f"QPushButton:checked {{ background: {verdict_colour(verdict)}; color: black; }}"
+            )
+            button.clicked.connect(partial(self._clicked, verdict))
+            grid.addWidget(button, *divmod(place, 2))
+            self.buttons[verdict] = button
+        self.key_button = _toggle("K  Key B-scan", "Put the B-scan on screen on the report")
+        self.key_button.setStyleSheet("text-align: left; padding: 4px 6px;")
+        self.key_button.clicked.connect(self.toggle_key_bscan)
+        self.keys = theme.label(role="muted")
+        self.keys.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.comment = CommentBox(placeholderText="Comment (/ to type, Esc to leave)")
+        self.comment.setTabChangesFocus(True)
+        self.comment.setMinimumHeight(40)
+        self.comment.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.comment.textChanged.connect(self._typed)
+        grid.addWidget(self.key_button, 3, 0)
+        grid.addWidget(self.keys, 3, 1)
+        grid.addWidget(self.comment, 4, 0, 1, 2)
+        grid.setRowStretch(4, 1)
+        chart.review_changed.connect(self._refresh)
+        chart.state.index_changed.connect(self._refresh)
+        chart.state.scan_changed.connect(self._leave_comment)
+        self._refresh()
+
+    def choose(self, verdict: str) -> None:
+        """Choosing the present verdict again takes it back."""
+        self._chart.set_verdict(None if verdict == self._chart.review.verdict else verdict)
+
+    def toggle_key_bscan(self) -> None:
+        self._chart.toggle_key_bscan()
+
+    def edit_comment(self) -> None:
+        self.comment.setFocus()
+        self.comment.moveCursor(self.comment.textCursor().MoveOperation.End)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self._chart.refresh()
+        super().changeEvent(event)
+
+    def _clicked(self, verdict: str, _checked: bool = False) -> None:
+        self.choose(verdict)
+
+    def _typed(self) -> None:
+        self._chart.set_comment(self.comment.toPlainText())
+
+    def _leave_comment(self) -> None:
+        """Neither further typing nor Undo may carry words over to the next patient."""
+        self.comment.clearFocus()
+        self.comment.document().clearUndoRedoStacks()
+
+    def _refresh(self) -> None:
+        state, review = self._chart.state, self._chart.review
+        self.setEnabled(state.scan is not None)
+        for verdict, button in self.buttons.items():
+            button.setChecked(verdict == review.verdict)
+        self.key_button.setChecked(state.index in review.key_bscans)
+        numbers = ", ".join(str(index + 1) for index in review.key_bscans)
+        self.keys.setText(numbers)
+        self.keys.setToolTip(numbers)
+        if self.comment.toPlainText() != review.comment:
+            position = self.comment.textCursor().position()
+            with QSignalBlocker(self.comment):
+                self.comment.setPlainText(review.comment)
+            cursor = self.comment.textCursor()
+            cursor.setPosition(min(position, len(review.comment)))
+            self.comment.setTextCursor(cursor)
+
+
+def _toggle(text: str, tip: str) -> QPushButton:
+    button = QPushButton(text)
+    button.setCheckable(True)
+    button.setToolTip(tip)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return button

@@ -1,0 +1,139 @@
+"""The dialogs that stand between a report and a PACS: its address, and whose report it is."""
+
+from dataclasses import asdict, replace
+from datetime import date
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from circwave.errors import CircWaveError
+from circwave.scan import Patient, Scan
+from circwave_gui import wording
+from circwave_gui.export import pacs
+from circwave_gui.export.pacs import Archive
+from circwave_gui.window import theme
+from circwave_gui.window.jobs import Worker
+from circwave_gui.window.settings import settings
+
+_USUAL_PORT = 104
+_ROLE = QDialogButtonBox.ButtonRole
+
+
+def saved_archive() -> Archive | None:
+    """There is none until the user sets one up."""
+    stored = settings()
+    stored.beginGroup("pacs")
+    values = {key: str(stored.value(key)) for key in stored.childKeys()}
+    if not values:
+        return None
+    return Archive(values["host"], int(values["port"]), values["title"], values["own_title"])
+
+
+class _Form(QDialog):
+    def __init__(self, title: str, note: str, action: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(440)
+        self.status = theme.label(role="warning", wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.action = self.buttons.addButton(action, _ROLE.AcceptRole)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.form = QFormLayout(self)
+        for widget in (theme.label(note, wrap=True), self.status, self.buttons):
+            self.form.addRow(widget)
+
+    def add_field(self, label: str, widget: QWidget) -> None:
+        self.form.insertRow(self.form.rowCount() - 2, label, widget)
+
+    def commit(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            self.commit()
+        except CircWaveError as error:
+            self.status.setText(str(error))
+        else:
+            super().accept()
+
+
+class ArchiveDialog(_Form):
+    def __init__(self, parent: QWidget) -> None:
+        note = (
+            "Reports go there only when you click Send to PACS. They are not encrypted on the "
+            "way, so use your clinic's own network. Empty the host to forget this PACS."
+        )
+        super().__init__("PACS", note, "Save", parent)
+        archive = saved_archive()
+        self.host = QLineEdit(archive.host if archive else "")
+        self.port = QSpinBox(minimum=1, maximum=65535)
+        self.port.setValue(archive.port if archive else _USUAL_PORT)
+        self.title = QLineEdit(archive.title if archive else "")
+        self.own_title = QLineEdit(archive.own_title if archive else Archive.own_title)
+        self.add_field("&Host", self.host)
+        self.add_field("&Port", self.port)
+        self.add_field("Its &AE title", self.title)
+        self.add_field("&Our AE title", self.own_title)
+        self.test_button = self.buttons.addButton("&Test", _ROLE.ActionRole)
+        self.test_button.clicked.connect(self._test)
+        self._worker = Worker(self, "echo")
+        self.host.setFocus()
+
+    def commit(self) -> None:
+        values = asdict(self._archive()) if self.host.text().strip() else {}
+        stored = settings()
+        stored.remove("pacs")
+        for key, value in values.items():
+            stored.setValue(f"pacs/{key}", value)
+
+    def _archive(self) -> Archive:
+        host, title, own = (box.text().strip() for box in (self.host, self.title, self.own_title))
+        return Archive(host, self.port.value(), title, own)
+
+    def _test(self) -> None:
+        tell = self.status.setText
+        try:
+            archive = self._archive()
+        except CircWaveError as error:
+            tell(str(error))
+            return
+        tell(f"Calling {archive}…")
+        self._worker.submit(lambda _: pacs.echo(archive), lambda _: tell("The PACS answers."), tell)
+
+
+class PatientDialog(_Form):
+    confirmed = Signal(object)  # the Patient
+
+    def __init__(self, scan: Scan, archive: Archive, parent: QWidget) -> None:
+        note = (
+            f"{scan.source}\nEye: {wording.eye_text(scan.eye)}. "
+            f"Examined: {wording.date_text(scan.acquired)}.\n\n"
+            f"This scan has no DICOM patient record. {archive} will file its report under the "
+            "patient below, so check the ID against the PACS."
+        )
+        super().__init__("Confirm the patient", note, "Confirm patient", parent)
+        patient = self._patient = scan.patient
+        self.name = QLineEdit(patient.name or "", placeholderText="Family, Given")
+        self.patient_id = QLineEdit(patient.id or "")
+        self.born = QLineEdit(str(patient.birth_date or ""), placeholderText="YYYY-MM-DD")
+        self.add_field("&Name", self.name)
+        self.add_field("Patient &ID", self.patient_id)
+        self.add_field("&Born", self.born)
+        self.name.setFocus()
+        self.accepted.connect(lambda: self.confirmed.emit(self._patient))
+
+    def commit(self) -> None:
+        name, id_, born = (box.text().strip() for box in (self.name, self.patient_id, self.born))
+        if not (name and id_):
+            raise CircWaveError("The PACS needs the patient's name and ID.")
+        pacs.check_patient_text("name", name)
+        pacs.check_patient_text("ID", id_)
+        try:
+            birth_date = date.fromisoformat(born) if born else None
+        except ValueError:
+            raise CircWaveError("Write the date of birth year first, as in 1950-12-31.") from None
+        same_person = id_ == self._patient.id
+        patient = self._patient if same_person else Patient()
+        self._patient = replace(patient, name=name, id=id_, birth_date=birth_date)

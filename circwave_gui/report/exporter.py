@@ -1,0 +1,135 @@
+"""Saves, prints and sends reports in the background, one after another."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from circwave.errors import Cancelled, CircWaveError
+from circwave.files import unused_path
+from circwave_gui.export import pacs
+from circwave_gui.records.chart import Chart
+from circwave_gui.report.content import Report, file_stem
+from circwave_gui.report.saving import check_report_target, save_report
+from circwave_gui.report.subject import Subject
+from circwave_gui.window.engine import Engine
+from circwave_gui.window.jobs import Job, Worker
+
+if TYPE_CHECKING:
+    from PySide6.QtPrintSupport import QPrinter
+
+_MOST_FAULTS_TOLD = 3
+
+
+@dataclass(frozen=True)
+class Options:
+    suffix: str = ".pdf"
+    paper: str = "a4"
+    anonymise: bool = False
+    heat_maps: bool = False  # as Secondary Captures, with DICOM
+
+
+class Exporter(QObject):
+    """A scan that fails is reported, and the others still go out."""
+
+    finished = Signal(int)  # how many reports went out
+
+    def __init__(self, chart: Chart, engine: Engine, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.chart, self.engine = chart, engine
+        self._worker = Worker(self, "export", keep_all=True)
+        self.busy_changed = self._worker.busy_changed
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def cancel(self) -> None:
+        self._worker.cancel()
+
+    def save(self, subject: Subject, path: Path, options: Options, *, replace: bool) -> None:
+        def write(report: Report) -> None:
+            check_report_target(path, subject.scan.source, replace=replace)
+            save_report(report, path, options.paper, heat_maps=options.heat_maps, replace=replace)
+
+        self._each([subject], options, write, f"saved as {path}")
+
+    def save_all(self, subjects: Sequence[Subject], folder: Path, options: Options) -> None:
+        def write(report: Report) -> None:
+            stem = file_stem(report.scan, anonymise=options.anonymise)
+            path = unused_path(folder / f"{stem}{options.suffix}")
+            save_report(report, path, options.paper, heat_maps=options.heat_maps)
+
+        self._each(subjects, options, write, f"saved in {folder}")
+
+    def send(self, subjects: Sequence[Subject], archive: pacs.Archive, options: Options) -> None:
+        def store(report: Report) -> None:
+            from circwave_gui.export.dicom import objects
+            from circwave_gui.report.output import pdf_bytes
+
+            pdf = pdf_bytes(report, options.paper)
+            pacs.send(archive, objects(report, pdf, heat_maps=options.heat_maps))
+
+        self._each(subjects, options, store, f"sent to {archive}")
+
+    def print(self, subjects: Sequence[Subject], printer: "QPrinter", options: Options) -> None:
+        def work(job: Job, faults: list[str]) -> int:
+            from circwave_gui.report.output import print_pages
+
+            return print_pages(printer, self._reports(subjects, options, job, faults))
+
+        self._submit(work, len(subjects), "sent to the printer")
+
+    def _each(
+        self,
+        subjects: Sequence[Subject],
+        options: Options,
+        deliver: Callable[[Report], None],
+        outcome: str,
+    ) -> None:
+        def work(job: Job, faults: list[str]) -> int:
+            done = 0
+            for report in self._reports(subjects, options, job, faults):
+                try:
+                    deliver(report)
+                except CircWaveError as error:  # a full disk or a silent archive fails them all
+                    faults.insert(0, str(error))
+                    break
+                done += 1
+            return done
+
+        self._submit(work, len(subjects), outcome)
+
+    def _reports(
+        self, subjects: Sequence[Subject], options: Options, job: Job, faults: list[str]
+    ) -> Iterator[Report]:
+        for number, subject in enumerate(subjects, 1):
+            job.report(f"Making report {number} of {len(subjects)}…")
+            try:
+                graded = subject.graded(self.chart, self.engine, job)
+                yield graded.report(self.chart, anonymise=options.anonymise)
+            except Cancelled:
+                return
+            except CircWaveError as error:
+                faults.append(str(error))
+
+    def _submit(self, work: Callable[[Job, list[str]], int], total: int, outcome: str) -> None:
+        state = self.chart.state
+        faults: list[str] = []
+
+        def tell(done: int) -> None:
+            summary = f"{done} of {total} reports {outcome}."
+            if total == 1:
+                summary = f"Report {outcome}." if done else "No report went out."
+            state.message.emit(summary)
+            if faults:
+                state.error.emit(" ".join([*faults[:_MOST_FAULTS_TOLD], summary]))
+            self.finished.emit(done)
+
+        def fail(sentence: str) -> None:
+            state.error.emit(sentence)
+            self.finished.emit(0)
+
+        self._worker.submit(lambda job: work(job, faults), tell, fail, state.message.emit)

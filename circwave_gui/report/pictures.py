@@ -1,0 +1,216 @@
+"""The report's pictures: fundus, ETDRS grid, strip and B-scans."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor
+
+from circwave.scan import Scan
+from circwave_gui import wording
+from circwave_gui.export.heat import overlay
+from circwave_gui.measuring.painting import paint_thickness
+from circwave_gui.report.canvas import (
+    BODY,
+    CENTRE,
+    HEADING,
+    INK,
+    MUTED,
+    RIGHT,
+    SMALL,
+    TINT,
+    WHITE,
+    Canvas,
+    Style,
+    below,
+    columns,
+)
+from circwave_gui.report.content import Figure, Report
+
+_GAP, _CAPTION = 10, 12
+_OVERVIEW_SIDE = 140
+_LEAST_FIGURE_HEIGHT = 78
+_SCAN_LINE = "#3CE08C"
+_BAR_UM = 200
+_THICKNESS_NOTE = (
+    "Thickness is from the inner limiting membrane to Bruch's membrane. "
+    "A percentage is the part of a zone that was measured."
+)
+
+
+def overview(canvas: Canvas, box: QRectF, report: Report) -> float:
+    """Fundus image, ETDRS grid and the facts of the scan, in a row."""
+    row = QRectF(box.left(), box.top(), box.width(), _CAPTION + _OVERVIEW_SIDE)
+    measurement, pictured = report.measurement, False
+    if report.front:
+        row.setLeft(row.left() + _front(canvas, row, report) + 2 * _GAP)
+        pictured = True
+    if measurement and measurement.grid:
+        canvas.text(row, f"Thickness, {measurement.grid_place}", HEADING)
+        place = QRectF(row.left(), row.top() + _CAPTION, _OVERVIEW_SIDE + 12, _OVERVIEW_SIDE)
+        paint_thickness(canvas.painter, place, measurement, ink=QColor(INK))
+        row.setLeft(place.right() + 2 * _GAP)
+        pictured = True
+    canvas.text(row, "Scan", HEADING)
+    room, style = below(row, _CAPTION), Style(7.5)
+    facts = canvas.fitted(("\n" if pictured else " ").join(_facts(report)), style, room)
+    taken = _CAPTION + canvas.text(room, facts, style)
+    return row.height() if pictured else taken
+
+
+def _front(canvas: Canvas, row: QRectF, report: Report) -> float:
+    front = report.front
+    assert front is not None
+    canvas.text(row, "Fundus image" if front.is_fundus else "En-face projection", HEADING)
+    height, width = front.pixels.shape[:2]
+    scale = _OVERVIEW_SIDE / max(height, width)
+    place = QRectF(row.left(), row.top() + _CAPTION, width * scale, height * scale)
+    canvas.picture(place, front.pixels[:: 1 + height // 1200, :: 1 + width // 1200])
+    if front.lines is not None:
+        canvas.painter.save()
+        canvas.painter.setClipRect(place)
+        corner = (place.left(), place.top())
+        lines = {f.index: (front.lines[f.index] + 0.5) * scale + corner for f in report.figures}
+        for ends in lines.values():
+            canvas.line(QLineF(*ends.ravel().tolist()), _SCAN_LINE, 0.5)
+        for order, (index, (start, end)) in enumerate(lines.items()):
+            x, y = start + (end - start) * (0.08 + 0.12 * order)  # staggered, as lines lie close
+            tag = QRectF(x - 5.5, y - 3.5, 11, 7)
+            canvas.fill(tag, INK)
+            canvas.text(tag, str(index + 1), Style(5, WHITE), CENTRE)
+        canvas.painter.restore()
+    return _OVERVIEW_SIDE
+
+
+def _facts(report: Report) -> list[str]:
+    scan, measurement = report.scan, report.measurement
+    count, rows, width = scan.pixels.shape
+    kind = f", {scan.pattern}" if scan.pattern else ""
+    facts = [f"{count} B-scan{'s' * (count > 1)} of {width} × {rows} pixels{kind}.", _spacing(scan)]
+    if report.anonymous and scan.missing:  # otherwise the scan's notes say so
+        facts.append(f"Missing B-scans: {len(scan.missing)}.")
+    facts += scan.notes
+    if measurement:
+        facts += measurement.notes if measurement.grid else [measurement.reason or ""]
+    if measurement and measurement.grid:
+        facts.append(_THICKNESS_NOTE)
+    if scan.source and not (scan.patient.name or scan.patient.id):
+        facts.append(f"From {'/'.join(scan.source.absolute().parts[-2:])}")
+    return facts
+
+
+def _spacing(scan: Scan) -> str:
+    spacing = scan.spacing
+    axes = {"axial": spacing.axial, "lateral": spacing.lateral, "between B-scans": spacing.between}
+    known = [f"{value:.3g} µm {name}" for name, value in axes.items() if value]
+    caveats = ["estimated"] * spacing.estimated + ["entered by hand"] * bool(spacing.entered)
+    caveat = f" ({', '.join(caveats)})" if caveats else ""
+    return f"Spacing: {', '.join(known) or wording.UNKNOWN}{caveat}."
+
+
+def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
+    """One cell for each B-scan. Each verdict has a height of its own, for print in grey."""
+    analysis = report.analysis
+    results, classes = analysis.bscans, analysis.model.classes
+    if len(results) < 2:
+        return 0
+    canvas.text(box, "Each B-scan", HEADING)
+    verdicts = [result.verdict if result else None for result in results]
+    order = dict.fromkeys([*classes, *verdicts])
+    kinds = [kind for kind in order if kind and kind in verdicts]
+    right = box.right()
+    for kind in reversed(kinds):
+        words = f"{wording.label(kind)}: {verdicts.count(kind)}"
+        right -= canvas.width(words, SMALL)
+        canvas.text(QRectF(right, box.top(), 200, _CAPTION), words, SMALL)
+        key = QRectF(right - 10, box.top() + 0.5, 7, 9)
+        canvas.fill(key, TINT)
+        canvas.fill(_cell(key, kind, kinds), wording.colour(kind, classes))
+        right -= 20
+    step = box.width() / len(results)
+    for index, verdict in enumerate(verdicts):
+        cell = QRectF(box.left() + index * step, box.top() + _CAPTION, step - min(1, step / 8), 12)
+        canvas.fill(cell, TINT)
+        if verdict:
+            canvas.fill(_cell(cell, verdict, kinds), wording.colour(verdict, classes))
+    shown = [figure.index for figure in report.figures]
+    numbered: list[float] = []
+    for index in (*shown, 0, len(results) - 1):
+        middle = box.left() + (index + 0.5) * step
+        if all(abs(middle - other) > 8 for other in numbered):
+            numbered.append(middle)
+            style = Style(6.5, INK, bold=True) if index in shown else Style(6.5, MUTED)
+            canvas.text(QRectF(middle - 15, box.top() + 25, 30, 9), str(index + 1), style, CENTRE)
+    return 30
+
+
+def _cell(whole: QRectF, verdict: str, kinds: list[str]) -> QRectF:
+    share = (kinds.index(verdict) + 1) / len(kinds)
+    return below(whole, whole.height() * (1 - share) * 0.8)
+
+
+def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
+    """The chosen B-scans, without and with the heat map, as large as the page allows."""
+    shown = report.figures[: max(1, int(box.height() // (_LEAST_FIGURE_HEIGHT + _CAPTION)))]
+    if not shown:
+        words = "The picture is left out: with no retina found, it could show a patient's details."
+        canvas.text(box, words, BODY)
+        return
+    stacked = len(shown) == 1 and box.height() > 340
+    rows = 2 if stacked and shown[0].heated is not None else len(shown)
+    room = (box.height() + 5) / rows - _CAPTION - 5
+    for figure in shown:
+        if stacked:
+            height = min(room, box.width() * figure.plain.shape[0] / figure.plain.shape[1])
+            places = [box, below(box, height + _CAPTION + 5)]
+        else:
+            places = columns(box, [1, 1], _GAP)
+            height = min(room, places[0].width() * figure.plain.shape[0] / figure.plain.shape[1])
+        plain, heated = (QRectF(p.left(), p.top(), p.width(), height + _CAPTION) for p in places)
+        canvas.line_of(plain, _caption(report, figure), Style(7.5, bold=True))
+        _bscan(canvas, below(plain, _CAPTION), figure.plain, figure, report.scan)
+        if figure.heated is not None and figure.disease:
+            words = f"Model's evidence for {wording.label(figure.disease)}"
+            canvas.line_of(heated.adjusted(0, 0, -100, 0), words, Style(7.5, MUTED))
+            _colour_bar(canvas, heated)
+            _bscan(canvas, below(heated, _CAPTION), figure.heated, figure, report.scan)
+        box = below(box, height + _CAPTION + 5)
+
+
+def _caption(report: Report, figure: Figure) -> str:
+    parts = [f"B-scan {figure.index + 1} of {len(report.scan)}"]
+    if figure.index in report.review.key_bscans:
+        parts.append("doctor's choice")
+    if result := report.analysis.bscans[figure.index]:
+        chance = (result.probabilities or {}).get(result.verdict)
+        figures = "" if chance is None else f" {wording.percent(chance)}"
+        parts.append(f"model: {wording.label(result.verdict)}{figures}")
+    return " · ".join(parts)
+
+
+def _bscan(
+    canvas: Canvas, box: QRectF, pixels: NDArray[np.uint8], figure: Figure, scan: Scan
+) -> None:
+    """Rows far from the retina are trimmed before the picture is squeezed to fit."""
+    height, width = pixels.shape[:2]
+    first, last = figure.retina
+    rows = min(height, max(last - first, round(width * box.height() / box.width())))
+    top = int(np.clip((first + last - rows) // 2, 0, height - rows))
+    if figure.heated is None:  # it may be no B-scan at all, so it keeps its shape
+        box = QRectF(box.left(), box.top(), box.height() * width / rows, box.height())
+    canvas.picture(box, pixels[top : top + rows])
+    if scan.spacing.axial and scan.spacing.lateral:
+        across = _BAR_UM / scan.spacing.lateral * box.width() / width
+        up = _BAR_UM / scan.spacing.axial * box.height() / rows
+        x, y = box.left() + 5, box.bottom() - 5
+        canvas.line(QLineF(x - 0.4, y, x + across, y), WHITE, 0.8)
+        canvas.line(QLineF(x, y, x, y - up), WHITE, 0.8)
+        canvas.text(QRectF(x + 3, y - 9, 60, 8), f"{_BAR_UM} µm", Style(5.5, WHITE))
+
+
+def _colour_bar(canvas: Canvas, above: QRectF) -> None:
+    ramp = np.arange(256, dtype=np.uint8)[None].repeat(8, axis=0)
+    bar = QRectF(above.right() - 70, above.top() + 3, 46, 5)
+    canvas.picture(bar, overlay(np.full_like(ramp, 70), ramp))
+    style = Style(6.5, MUTED)
+    canvas.text(QRectF(bar.left() - 33, above.top() + 1, 30, 9), "none", style, RIGHT)
+    canvas.text(below(above, 1), "strong", style, RIGHT)

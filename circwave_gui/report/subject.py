@@ -1,0 +1,51 @@
+"""A scan that a report is wanted for, on screen or still on disk."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from circwave.errors import Cancelled
+from circwave.results import Analysis
+from circwave.scan import Patient, Scan
+from circwave_gui.records.chart import Chart
+from circwave_gui.report.content import Report, compose
+from circwave_gui.window.engine import Engine
+from circwave_gui.window.jobs import Job
+
+if TYPE_CHECKING:
+    from circwave.readers import Series
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    scan: Scan  # only a header while `series` is set
+    series: "Series | None" = None
+    analysis: Analysis | None = None
+    confirmed: Patient | None = None  # by the user, for an archive
+
+    @classmethod
+    def on_disk(cls, series: "Series") -> "Subject":
+        return cls(replace(series.header, source=series.source, series=series.index), series)
+
+    @property
+    def needs_confirming(self) -> bool:
+        """Only a DICOM file is known to name its patient as the archive does."""
+        return not (self.scan.dicom and self.scan.patient.id)
+
+    def graded(self, chart: Chart, engine: Engine, job: Job) -> "Subject":
+        """In a worker: read, and analysed to the end by the current model."""
+        scan = chart.restore(self.series.load()) if self.series else self.scan
+        analyser, analysis = engine.analyser(), self.analysis
+        if not (analysis and analysis.complete and analysis.model == analyser.info):
+            analysis = analyser.analyse(scan, cancelled=job.cancelled)
+        if job.cancelled():
+            raise Cancelled("The report was cancelled.")
+        return Subject(scan, None, analysis, self.confirmed)
+
+    def report(self, chart: Chart, *, anonymise: bool) -> Report:
+        """In a worker, once `graded`."""
+        assert self.analysis is not None
+        chart.settle()
+        scan, saved = self.scan, chart.records.find(self.scan)
+        if self.confirmed:
+            scan = replace(scan, patient=self.confirmed, dicom=None)
+        return compose(scan, self.analysis, saved, anonymise=anonymise)

@@ -1,0 +1,241 @@
+"""The worklist's rows and their progress. No widgets."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from circwave.readers.search import Grouping
+from circwave.scan import Scan
+from circwave_gui.records.chart import Chart
+from circwave_gui.records.review import Review
+from circwave_gui.records.saved import SavedScan, patient_key, scan_key
+from circwave_gui.window.engine import Engine
+from circwave_gui.window.jobs import Job, Worker
+from circwave_gui.window.settings import settings
+from circwave_gui.worklist import memory, work
+from circwave_gui.worklist.memory import Finding
+from circwave_gui.worklist.rows import WAITING, Row, model_key
+
+_PAUSED = "worklist/paused"
+_ROWS_OFFERED_A_TURN = 64
+
+
+class Queue(QObject):
+    changed = Signal()
+    chosen = Signal(object)  # the Row that should come on screen
+
+    def __init__(self, chart: Chart, engine: Engine, parent: QObject) -> None:
+        super().__init__(parent)
+        self.rows: dict[tuple[Path, int], Row] = {}  # by place, in the order found
+        self.shown: Row | None = None  # the row of the scan on screen
+        self.paused = bool(settings().value(_PAUSED, False, bool))
+        self._chart, self._engine, self._state = chart, engine, chart.state
+        self._model = model_key(engine.info) if engine.info else None
+        self._asked: Row | None = None
+        self._shown_scan: Scan | None = None
+        self._held = False
+        self._lister = Worker(self, "list", keep_all=True)
+        self._grader = Worker(self, "worklist")
+        self._lister.busy_changed.connect(self.changed)
+        engine.model_changed.connect(self._follow_model)
+        chart.review_saved.connect(self._follow_review)
+        chart.patients_removed.connect(self._forget)
+        self._state.scan_changed.connect(self._follow_scan)
+        self._state.results_changed.connect(self._follow_analysis)
+
+    @property
+    def listing(self) -> bool:
+        return self._lister.busy
+
+    def add(self, paths: Iterable[str | Path], grouping: Grouping = "auto") -> None:
+        self._list([Path(path).absolute() for path in paths], grouping)
+
+    def restore(self) -> None:
+        """List again what was on the list when the program last ran. It opens nothing."""
+
+        def list_again(found: tuple[list[tuple[Path, Grouping]], set[str]]) -> None:
+            for grouping, group in groupby(found[0], itemgetter(1)):
+                self._list([path for path, _ in group], grouping, dismissed=found[1])
+
+        self._chart.run(memory.folders, list_again)
+
+    def choose(self, row: Row) -> None:
+        self._asked = row
+        self.chosen.emit(row)
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused = paused
+        settings().setValue(_PAUSED, paused)
+        self._changed()
+
+    def set_held(self, held: bool) -> None:
+        """The scan on screen comes first: nothing else is analysed meanwhile."""
+        self._held = held
+        self._carry_on()
+
+    def remove(self, rows: Collection[Row]) -> None:
+        """Take rows off the list for good. Their files and records stay."""
+        if not rows:
+            return
+        for row in rows:
+            del self.rows[row.place]
+        emptied = {row.folder for row in rows} - {row.folder for row in self.rows.values()}
+        stamps = [(row.folder, row.stamp) for row in rows if row.folder not in emptied]
+        self._chart.run(lambda records: memory.dismiss(records, stamps, emptied))
+        self._changed()
+
+    def clear(self) -> None:
+        self._lister.drop()
+        self._grader.drop()
+        self.remove(list(self.rows.values()))
+
+    def _list(
+        self, paths: list[Path], grouping: Grouping, dismissed: set[str] | None = None
+    ) -> None:
+        asked, records = dismissed is None, self._chart.records
+        found: list[Row] = []
+        opened = False
+
+        def take(rows: list[Row], last: bool = False) -> None:
+            nonlocal opened
+            alone = asked and last and not found and len(rows) == 1
+            if alone and rows[0].error:
+                self._state.error.emit(rows[0].error)
+                return
+            if asked and not alone and not found:
+                self._chart.run(lambda records: memory.add_folders(records, paths, grouping))
+            taken = [self._take(row, queued=not alone) for row in rows]
+            found.extend(taken)
+            if last:
+                self._drop_vanished(set(paths), set(found), forget=asked and alone)
+            self._changed()
+            if asked and not opened and (first := next((r for r in taken if not r.error), None)):
+                opened = True
+                self.choose(first)
+
+        def search(job: Job) -> list[Row]:
+            self._chart.settle()
+            return work.list_rows(job, records, paths, grouping, dismissed or ())
+
+        self._lister.submit(search, partial(take, last=True), self._state.error.emit, take)
+
+    def _take(self, row: Row, *, queued: bool) -> Row:
+        known = self.rows.get(row.place)
+        if known and known.queued and not queued:
+            row.folder, queued = known.folder, True
+        if known and known.stamp == row.stamp:
+            known.folder, known.error, row = row.folder, row.error, known
+        row.queued = queued
+        row.update(self._model)
+        self.rows[row.place] = row
+        return row
+
+    def _drop_vanished(self, paths: set[Path], found: set[Row], *, forget: bool) -> None:
+        """Rows below `paths` whose files are gone, or are now grouped otherwise."""
+        prefixes = tuple(str(path / "x")[:-1] for path in paths)
+        gone = [
+            row
+            for row in self.rows.values()
+            if row not in found
+            and (row.series.source in paths or str(row.series.source).startswith(prefixes))
+        ]
+        if forget:
+            self.remove(gone)
+        else:
+            for row in gone:
+                del self.rows[row.place]
+
+    def _changed(self) -> None:
+        self.changed.emit()
+        self._carry_on()
+
+    def _carry_on(self) -> None:
+        if self.paused or self._held:
+            self._grader.cancel()
+            return
+        if self._grader.busy or self._model is None:
+            return
+        waiting = (row for row in self.rows.values() if row.queued and row.status == WAITING)
+        rows = list(islice(waiting, _ROWS_OFFERED_A_TURN))
+        if rows:
+            chart, engine = self._chart, self._engine
+            self._grader.submit(
+                lambda job: work.grade_rows(job, chart, engine.analyser(), rows),
+                self._adopt,
+                self._state.error.emit,
+            )
+
+    def _adopt(self, outcomes: Sequence[work.Outcome]) -> None:
+        # A patient may have been removed while their scan was being analysed.
+        listed = [each for each in outcomes if self.rows.get(each.row.place) is each.row]
+        findings = []
+        for outcome in listed:
+            row, finding = outcome.row, outcome.finding
+            if row is self.shown and row.result:
+                continue  # the window's own is newer, and may have a scale entered since
+            row.error = outcome.error
+            if finding:
+                findings.append(finding)
+                row.results[finding.model] = finding.fields
+                if row is not self.shown:
+                    row.key, row.eye = scan_key(finding.scan), finding.scan.eye
+                    row.review = outcome.review or row.review
+            row.update(self._model)
+        if findings:
+            self._chart.run(lambda records: memory.save_findings(records, findings))
+        self._changed()
+
+    def _follow_model(self) -> None:
+        self._model = model_key(self._engine.info) if self._engine.info else None
+        self._grader.drop()
+        for row in self.rows.values():
+            row.update(self._model)
+        self._changed()
+
+    def _follow_scan(self) -> None:
+        scan, before, asked = self._state.scan, self._shown_scan, self._asked
+        self._shown_scan = scan
+        if scan and before and scan.pixels is before.pixels:
+            if self.shown and scan.spacing != before.spacing:
+                self._grader.drop()
+                self.shown.results = {}
+        else:
+            arrived = scan and asked and asked.place == (scan.source, scan.series)
+            self.shown = asked if arrived else None
+        if scan and self.shown:
+            self.shown.key, self.shown.eye, self.shown.error = scan_key(scan), scan.eye, None
+            self.shown.update(self._model)
+        self._changed()
+
+    def _follow_analysis(self) -> None:
+        row, scan, analysis = self.shown, self._state.scan, self._state.analysis
+        if row and scan and analysis and analysis.complete:
+            fields = work.summary(scan, analysis)
+            finding = Finding(row.stamp, scan, model_key(analysis.model), fields)
+            row.results[finding.model] = fields
+            row.update(self._model)
+            self._chart.run(lambda records: memory.save_findings(records, [finding]))
+            self._changed()
+
+    def _follow_review(self, scan: Scan, review: Review) -> None:
+        key = scan_key(scan)
+        if rows := [row for row in self.rows.values() if row.key == key and row.review != review]:
+            for row in rows:
+                row.review = review
+                row.update(self._model)
+            self.changed.emit()
+
+    def _forget(self, removed: Sequence[SavedScan]) -> None:
+        """Left on the list, their scans would be analysed and recorded again."""
+        keys, patients = {saved.key for saved in removed}, {saved.patient_key for saved in removed}
+        self.remove(
+            [
+                row
+                for row in self.rows.values()
+                if row.key in keys or patient_key(row.series.patient) in patients
+            ]
+        )

@@ -1,0 +1,131 @@
+"""One scan on the worklist: how urgent it is, and how it reads. No Qt."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from circwave import __version__
+from circwave.readers import Series
+from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, ModelInfo
+from circwave.scan import Eye
+from circwave_gui import wording
+from circwave_gui.records.review import Review
+from circwave_gui.records.saved import digest, stated_facts
+
+Fields = dict[str, Any]  # as `classify --json` prints them, less the B-scans
+Filter = Callable[["Row"], bool] | None
+
+# States of a row that are no class of a model; the colon keeps them apart from any.
+NEOVASCULAR, UNREADABLE, WAITING = ":neovascular", ":unreadable", ":waiting"
+# A class that only a clinic's own model has ranks with AMD.
+RANKS = {NEOVASCULAR: 0, DME: 1, UNCERTAIN: 2, UNGRADABLE: 3, UNREADABLE: 4, AMD: 5, WAITING: 6}
+RANKS[NORMAL] = 7
+_LABELS = {NEOVASCULAR: "AMD, neovascular signs", UNREADABLE: "Unreadable", WAITING: "Not analysed"}
+
+
+@dataclass(eq=False)
+class Row:
+    """Made in a worker, and from then on used by the GUI thread alone."""
+
+    series: Series
+    folder: Path  # what the user opened or dropped
+    stamp: str
+    name: str
+    eye: Eye | None
+    error: str | None
+    queued: bool = True  # False for a scan opened by itself, which waits for Classify
+    key: str | None = None  # of its record, once its pixels have been read
+    review: Review = field(default_factory=Review)
+    results: dict[str, Fields] = field(default_factory=dict)  # by `model_key`
+    # The rest follows from the above, by `update`.
+    result: Fields | None = None
+    status: str = WAITING
+    rank: int = RANKS[WAITING]
+    words: str = ""
+
+    @classmethod
+    def of(cls, series: Series, folder: Path) -> "Row":
+        name = series.patient.name or series.patient.id
+        if not name:
+            source = series.source
+            name = source.name if source.suffix else f"{source.parent.name}/{source.name}"
+        return cls(series, folder, _stamp(series), name, series.eye, series.error)
+
+    @property
+    def place(self) -> tuple[Path, int]:
+        return self.series.source, self.series.index
+
+    def update(self, model: str | None) -> None:
+        """Another model's result stays stored, but counts as none."""
+        result = self.result = None if self.error or model is None else self.results.get(model)
+        if result:
+            self.status = NEOVASCULAR if result["neovascular"] else result["verdict"]
+        else:
+            self.status = UNREADABLE if self.error else WAITING
+        self.rank = RANKS.get(self.status, RANKS[AMD])
+        series, review = self.series, self.review
+        source = str(series.source).removeprefix(str(self.folder.parent))
+        facts = (self.name, series.patient.id, self.eye, series.acquired, source, review.comment)
+        self.words = searchable(" ".join(str(fact) for fact in facts if fact))
+
+    def line(self) -> Fields:
+        """As `classify --json` would print it, with the doctor's word added."""
+        series = self.series
+        return {
+            "source": str(series.source),
+            "series": series.index,
+            "shape": series.shape,
+            "eye": self.eye,
+            "patient": {"name": series.patient.name, "id": series.patient.id},
+            "acquired": series.acquired,
+            **(self.result or {}),
+            "doctor_verdict": self.review.verdict,
+            "doctor_comment": self.review.comment,
+            "error": self.error,
+        }
+
+
+def arranged(rows: Iterable[Row], search: str, passes: Filter) -> list[Row]:
+    """Those that have every word of `search`, most worrying first, and otherwise as found."""
+    for word in searchable(search).split():
+        rows = [row for row in rows if word in row.words]
+    return sorted(filter(passes, rows), key=attrgetter("rank"))
+
+
+def model_key(model: ModelInfo) -> str:
+    """Another release may prepare the pixels differently, so it counts as another model."""
+    return f"{model.fingerprint} {__version__}"
+
+
+def status_label(status: str) -> str:
+    return _LABELS.get(status) or wording.label(status)
+
+
+def status_colour(status: str, classes: tuple[str, ...]) -> str:
+    special = {NEOVASCULAR: wording.NEOVASCULAR_COLOUR, WAITING: wording.PENDING_COLOUR}
+    return special.get(status) or wording.colour(
+        UNGRADABLE if status == UNREADABLE else status, classes
+    )
+
+
+def searchable(text: str) -> str:
+    """Without case or accents, so that "muller" finds Müller."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _stamp(series: Series) -> str:
+    """Changes when the files do, without reading their pixels."""
+    states = []
+    for file in series.files or (series.source,):
+        with suppress(OSError):
+            status = file.stat()
+            states.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    facts = stated_facts(series.header)
+    return digest(str(series.source), series.index, series.shape, facts, states)
