@@ -118,8 +118,12 @@ def run(
                 failures += "error" in record
                 if on_record:
                     on_record(record)
-                with progress.external_write_mode():
-                    _show(record, as_text, arguments.json)
+                try:
+                    with progress.external_write_mode():
+                        _show(record, as_text, arguments.json)
+                except BrokenPipeError:  # as after `| head`; Python flushes again at exit
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                    return 1
                 progress.update()
     return 1 if failures else 0
 

@@ -1,5 +1,7 @@
 import argparse
 import json
+import sys
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -89,3 +91,12 @@ def test_a_command_sees_pictures_in_groups_and_may_fail_one(tmp_path):
     )
     assert (status, sizes) == (1, [batch.GROUP_BSCANS, 2])
     assert [record.get("verdict") for record in records[:3]] == ["normal", None, "normal"]
+
+
+def test_a_reader_that_stops_listening_gets_no_traceback(tmp_path):
+    command = [sys.executable, "-m", "circwave_gui", "info"]
+    folder = exports.pictures(tmp_path, exports.noise())
+    with Popen([*command, folder], stdout=PIPE, stderr=PIPE) as process:
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == 1

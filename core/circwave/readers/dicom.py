@@ -147,7 +147,7 @@ def _describe(
     pattern = Pattern.CIRCLE if circle else geometry.pattern_of(lines if ends is None else ends)
     between = geometry.raster_step(ends, absent.get("missing", ()))
     if ends is None and lines is None and frames[1:] and not circle:
-        (between,) = first.numbers("PixelMeasuresSequence", "SpacingBetweenSlices", 1)
+        between = dicom_header.stated_step(frames)
     described = header(
         (len(frames), rows, columns),
         eye=facts.eye(first.laterality),

@@ -54,6 +54,7 @@ class Instance:
     def read(cls, path: Path) -> "Instance":
         with BoundedFile(path) as file:
             instance = cls(path, dcmread(file, stop_before_pixels=True, force=True), file.tell())
+        instance.data.buffer = None  # for a deflated file, pydicom keeps all its pixels there
         if not instance.sop_class.is_valid or (instance.data.file_meta and not instance.data):
             raise Unreadable("its DICOM header is damaged or cut short")
         return instance
@@ -73,7 +74,8 @@ class Instance:
 
     @property
     def is_fundus(self) -> bool:
-        return self.sop_class in _PHOTOGRAPHS or "LOCALIZER" in (self.data.get("ImageType") or ())
+        photograph = self.sop_class in _PHOTOGRAPHS or self.data.get("Modality") == "OP"
+        return photograph or "LOCALIZER" in (self.data.get("ImageType") or ())
 
     @property
     def holds_bscans(self) -> bool:
@@ -170,9 +172,7 @@ def positions(frames: Sequence[Frame], width: float | None) -> geometry.Lines | 
         return None
     if (lines := fundus_lines(frames)) is not None:
         return lines * width / np.median(geometry.lengths(lines))
-    corners = np.array(
-        [frame.numbers("PlanePositionSequence", "ImagePositionPatient", 3) for frame in frames]
-    )
+    corners = _corners(frames)
     along = np.array(
         [f.numbers("PlaneOrientationSequence", "ImageOrientationPatient", 6)[:3] for f in frames]
     )
@@ -181,6 +181,19 @@ def positions(frames: Sequence[Frame], width: float | None) -> geometry.Lines | 
     # Seen from the front, the patient's left (x) is on the right and the head (z) is up.
     ends = np.stack([corners, corners + along * width], axis=1)
     return geometry.usable(ends[..., [0, 2]] * (1, -1))
+
+
+def stated_step(frames: Sequence[Frame]) -> float:
+    """Millimetres between B-scans whose direction is not given; NaN if this is not either."""
+    steps = np.diff(_corners(frames), axis=0)
+    length = float(np.linalg.norm(steps[0]))
+    if length > 0:
+        return length if np.abs(steps - steps[0]).max() < 0.05 * length else np.nan
+    return frames[0].numbers("PixelMeasuresSequence", "SpacingBetweenSlices", 1)[0]
+
+
+def _corners(frames: Sequence[Frame]) -> np.ndarray:
+    return np.array([f.numbers("PlanePositionSequence", "ImagePositionPatient", 3) for f in frames])
 
 
 def patient(data: Dataset) -> Patient:

@@ -74,7 +74,8 @@ def _describe(path: Path, file: Binary, records: Sequence[Record], patient: Pati
     stated = {r.slice: _fields(file, r, _BSCAN_LAYOUT) for r in records if r.kind == _BSCAN_FACTS}
     axial, count, code, ticks = next(iter(stated.values()), [0] * 8)[4:]
     numbers = [image.slice // 2 + 1 for image in bscans]
-    absent = gaps(numbers, min(1, numbers[0]), max(count, numbers[-1])) if count != 1 else {}
+    several = max(count, len(bscans)) > 1  # a lone B-scan may have any slice number
+    absent = gaps(numbers, min(1, numbers[0]), max(count, numbers[-1])) if several else {}
 
     flagged = heidelberg.PATTERNS.get(code)
     ends = [stated.get(image.slice, [0] * 4)[:4] for image in bscans]

@@ -1,5 +1,6 @@
 """Header values as a `Scan` wants them. A blank or impossible value becomes None."""
 
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
 
@@ -13,7 +14,7 @@ def text(value: object) -> str | None:
     """One line of printable text. Bytes are a NUL-padded field from a Windows program."""
     if isinstance(value, bytes):
         value = value.split(b"\0")[0].decode("cp1252", "replace")
-    words = "" if value is None else str(value)
+    words = "" if value is None else unicodedata.normalize("NFC", str(value))
     return " ".join("".join(c if c >= " " else " " for c in words).split()) or None
 
 

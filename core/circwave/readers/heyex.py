@@ -1,5 +1,6 @@
 """Heidelberg's HEYEX XML export: one XML file beside a picture for each image."""
 
+import os
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -14,7 +15,6 @@ from defusedxml import DefusedXmlException, ElementTree
 from circwave.errors import CircWaveError
 from circwave.readers import facts, geometry
 from circwave.readers.faults import Unreadable
-from circwave.readers.folders import entries
 from circwave.readers.pictures import decode, picture_size, read_picture
 from circwave.readers.pixels import stack
 from circwave.readers.series import Series, attempt, header
@@ -35,7 +35,7 @@ def find(path: Path) -> list[Series]:
         raise Unreadable("it declares XML entities, which no HEYEX export does") from error
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
-    beside = {file.name.casefold(): file for file in entries(path.parent)[0]}
+    beside = {name.casefold(): name for name in os.listdir(path.parent)}  # noqa: PTH208
     found, pictures = [], set()
     for person in root.iter("Patient"):
         patient = facts.patient(
@@ -54,11 +54,11 @@ def find(path: Path) -> list[Series]:
                     found.append(attempt(path, HEYEX.name, describe, **known))
     if not found:
         raise Unreadable("this HEYEX export holds no OCT B-scans")
-    files = (path, *sorted(filter(None, pictures)))
+    files = (path, *(path.parent / name for name in sorted(filter(None, pictures))))
     return [replace(one, files=files) for one in found]
 
 
-def _describe(path: Path, series: Element, beside: dict[str, Path], known: dict) -> Series:
+def _describe(path: Path, series: Element, beside: dict[str, str], known: dict) -> Series:
     bscans = _images(series, "OCT")
     listed, stated = len(series.findall("Image")), _number(series, "NumImages")
     if stated is not None and listed < stated:
@@ -66,7 +66,7 @@ def _describe(path: Path, series: Element, beside: dict[str, Path], known: dict)
     if absent := [_name(image) for image in bscans if _name(image).casefold() not in beside]:
         more = f" and {len(absent) - 1} more of its B-scans are" if absent[1:] else " is"
         raise Unreadable(f"the B-scan {absent[0]}{more} missing from the folder of the XML file")
-    files = [beside[_name(image).casefold()] for image in bscans]
+    files = [path.parent / beside[_name(image).casefold()] for image in bscans]
     kind = (series.findtext("Type") or "").lower()
     circle = "circ" in kind or bscans[0].find(f"{_CONTEXT}/Center") is not None
     ends = [
@@ -95,7 +95,7 @@ def _describe(path: Path, series: Element, beside: dict[str, Path], known: dict)
         scan = replace(scan, pixels=pixels)
         for image in _images(series, "LOCALIZER")[:1]:
             try:
-                picture = read_picture(beside[_name(image).casefold()])
+                picture = read_picture(path.parent / beside[_name(image).casefold()])
             except (KeyError, CircWaveError):
                 note = f"The fundus image {_name(image)} is missing or damaged."
                 return replace(scan, notes=(*scan.notes, note))

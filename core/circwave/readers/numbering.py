@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+from circwave.readers.faults import MAX_BSCANS
+
 
 def name_parts(path: Path) -> tuple[str | int, ...]:
     """Words and numbers in turn. As a sort key it puts `Scan (9)` before `Scan (10)`."""
@@ -14,6 +16,8 @@ def name_parts(path: Path) -> tuple[str | int, ...]:
 
 def counted(files: Sequence[Path]) -> list[int] | None:
     """Each file's number, if the names differ in that alone and few numbers are skipped."""
+    if len(files) > MAX_BSCANS:  # a data set, as no scanner takes so many
+        return None
     names = [name_parts(file) for file in files]
     if len({len(name) for name in names}) != 1:
         return None

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 from circwave.errors import CircWaveError
@@ -9,6 +11,15 @@ def refusal(path, *series, **options):
     with pytest.raises(CircWaveError) as raised:
         read_scan(path, *series, **options)
     return str(raised.value)
+
+
+def traced(work):
+    """What `work` returns, and the most bytes that it held."""
+    tracemalloc.start()
+    try:
+        return work(), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def spacing_of(scan):

@@ -169,6 +169,10 @@ def test_patient_coordinates_turn_into_a_fundus_view(tmp_path):
         groups.PlaneOrientationSequence = [item(ImageOrientationPatient=[1, 0, 0, 0, 1, 0])]
     scan = read_scan(save(tmp_path / "a.dcm", data))
     assert_allclose(scan.positions[3], [[0, -300], [400, -300]])  # towards the head is up
+    for groups in data.PerFrameFunctionalGroupsSequence:
+        del groups.PlaneOrientationSequence
+    scan = read_scan(save(tmp_path / "a.dcm", data))
+    assert (scan.positions, scan.spacing.between) == (None, 100)
 
 
 def test_radial_and_circle_scans_are_no_rasters(tmp_path):

@@ -53,6 +53,11 @@ def test_a_volume_can_be_taken_as_separate_scans(tmp_path):
     assert shapes(tmp_path, grouping="separate") == [(1, 24, 32)] * 3
 
 
+def test_more_pictures_than_a_volume_can_have_are_separate_scans(tmp_path, monkeypatch):
+    monkeypatch.setattr("circwave.readers.numbering.MAX_BSCANS", 2)
+    assert len(shapes(exports.pictures(tmp_path, exports.noise(3)))) == 3
+
+
 def test_pictures_of_two_sizes_are_never_one_volume(tmp_path):
     exports.pictures(tmp_path, [*exports.noise(2), *exports.noise(1, 30, 30)])
     assert len(shapes(tmp_path)) == 3

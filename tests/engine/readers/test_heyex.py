@@ -53,6 +53,11 @@ def test_encodings_and_line_ends(tmp_path, declared, encoding, newline):
     assert read_scan(tmp_path).patient.name == "Müller, Zoë"
 
 
+def test_a_name_with_separate_accents_is_the_same_name(tmp_path):
+    rewrite(exports.heyex(tmp_path, PIXELS), "ü", "u\u0308")
+    assert read_scan(tmp_path).patient.name == "Müller, Zoë"
+
+
 def test_each_series_has_its_own_eye_and_a_bad_one_hides_none(tmp_path):
     parts = [
         exports.heyex_series(tmp_path, PIXELS, eye=eye, first=10 * place)
@@ -76,6 +81,11 @@ def test_radial_and_uneven_scans_keep_their_positions_but_have_no_step(tmp_path,
     scan = read_scan(exports.heyex(tmp_path, PIXELS, ends=ends))
     assert (scan.pattern, scan.spacing.between) == (pattern, None)
     assert_allclose(scan.positions, np.reshape(ends, (3, 2, 2)) * 1000)
+
+
+def test_a_circle_scan_has_no_end_points(tmp_path):
+    scan = read_scan(exports.heyex(tmp_path, PIXELS[:1], kind="Circle"))
+    assert (scan.pattern, scan.positions) == (Pattern.CIRCLE, None)
 
 
 def test_a_missing_fundus_image_costs_only_itself(tmp_path):

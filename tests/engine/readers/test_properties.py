@@ -1,7 +1,6 @@
 """Round trips and damage for every format, on generated pixels."""
 
 import tempfile
-import tracemalloc
 from datetime import timedelta
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from circwave.errors import CircWaveError
 from circwave.readers import find_series, read_scan
 from tests.engine.readers import dicom_exports as dicom
 from tests.engine.readers import exports
+from tests.engine.readers.checks import traced
 
 WRITERS = {
     "folder": exports.pictures,
@@ -83,12 +83,16 @@ def test_damage_gives_a_scan_or_a_sentence_within_a_cap_on_memory(sample, seed):
         word = [b"\0", b"\xff\xff\xff\x7f", b"\xff\x1f", random.bytes(1)][random.integers(4)]
         damaged[place : place + len(word)] = word
     path.write_bytes(damaged)
-    tracemalloc.start()
-    try:
-        scans = list(outcomes(path))
-        assert tracemalloc.get_traced_memory()[1] < MEMORY_CAP
-    finally:
-        tracemalloc.stop()
+    scans, peak = traced(lambda: list(outcomes(path)))
+    assert peak < MEMORY_CAP
     for scan in scans:
         assert (scan.pixels.dtype, scan.pixels.ndim) == (np.uint8, 3)
         assert scan.positions is None or np.isfinite(scan.positions).all()
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_opening_holds_little_more_than_the_pixels(tmp_path, name):
+    pixels = np.resize(np.arange(256, dtype=np.uint8), (100, 128, 256))
+    series = next(find_series(WRITERS[name](tmp_path / "scan", pixels)))
+    series.load()  # imports and tables are not the scan's memory
+    assert traced(series.load)[1] < 1.5 * pixels.nbytes

@@ -56,7 +56,10 @@ def test_raw_heidelberg_values_get_the_grey_scale_of_an_export(real_data, tmp_pa
 
 @pytest.mark.parametrize("name", ["heyex/healthy", "heyex/amd"])
 def test_bscans_lie_on_the_fundus_where_their_lines_say(real_data, name):
-    """Vessels are dark in both, so the match must beat each mirror image of it."""
+    """Vessels are dark in both, so the match must beat each mirror image of it.
+
+    The scanner's own alignment of the two is off by a few columns.
+    """
     scan = read_scan(real_data / name)
     x, y = np.linspace(*scan.fundus.lines.swapaxes(0, 1), 512).T.round().astype(int)
 
@@ -66,7 +69,7 @@ def test_bscans_lie_on_the_fundus_where_their_lines_say(real_data, name):
     seen = scan.fundus.pixels[y, x].astype(float)
     shadows = scan.pixels.mean(axis=1)
     straight, *mirrored = (
-        np.corrcoef(detail(seen), detail(view))[0, 1]
+        max(np.corrcoef(detail(seen), detail(np.roll(view, s, 1)))[0, 1] for s in range(-9, 10))
         for view in (shadows, shadows[::-1], shadows[:, ::-1])
     )
     assert straight > max(mirrored) + 0.1
