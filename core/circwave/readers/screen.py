@@ -24,7 +24,7 @@ class Layout:
 
 
 def may_be_export(rows: int, columns: int) -> bool:
-    return rows >= 128 and columns >= _NARROWEST * rows
+    return rows >= 192 and columns >= _NARROWEST * rows
 
 
 def find_layout(picture: Grey) -> Layout | None:
