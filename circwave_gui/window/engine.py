@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from circwave.results import ModelInfo
 from circwave_gui.window.jobs import Worker
+from circwave_gui.window.smoothness import preload_torch
 
 if TYPE_CHECKING:
     from circwave.analysis import Analyser
@@ -19,37 +20,50 @@ class Engine(QObject):
     model_changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, parent: QObject | None = None, device: str = "auto") -> None:
+    def __init__(
+        self, parent: QObject | None = None, device: str = "auto", model: str | Path | None = None
+    ) -> None:
         super().__init__(parent)
         self.info: ModelInfo | None = None
         self.device_name: str | None = None
-        self.model: str | Path | None = None  # a name or a file; None is the shipped model
+        self.model = model  # a name or a file; None is the shipped model
         self._device = device
         self._analyser: Analyser | None = None
         self._lock = threading.Lock()
         self._worker = Worker(self, "model")
 
+    def start(self) -> None:
+        """Load the first model, if that has not been asked for yet."""
+        if not self.info and not self._worker.busy:
+            self.load(self.model)
+
     def load(self, model: str | Path | None = None) -> None:
         """Switch to a model. If it cannot be loaded, `failed` is sent and the last one stays."""
+        first = not self.info and model == self.model
 
         def adopt(analyser: "Analyser") -> None:
             self._analyser, self.model = analyser, model
             self.info, self.device_name = analyser.info, analyser.device_name
             self.model_changed.emit()
 
-        def build(_: object) -> "Analyser":
-            return self.analyser() if model is None and not self.info else self._build(model)
+        def fail(sentence: str) -> None:
+            if first and model is not None:
+                self.model = None
+                self.load()
+                sentence += " The shipped model is used instead."
+            self.failed.emit(sentence)
 
-        self._worker.submit(build, adopt, self.failed.emit)
+        self._worker.submit(lambda _: self.analyser() if first else self._build(model), adopt, fail)
 
     def analyser(self) -> "Analyser":
         """For worker threads only: waits for the model if it is still loading."""
         with self._lock:
             if self._analyser is None:
-                self._analyser = self._build(None)
+                self._analyser = self._build(self.model)
             return self._analyser
 
     def _build(self, model: str | Path | None) -> "Analyser":
+        preload_torch()
         from circwave.analysis import Analyser
 
         return Analyser(model, self._device)

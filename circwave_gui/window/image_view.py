@@ -240,7 +240,4 @@ class BScanView(ImageView):
 
     def _adjust_levels(self, right: float, down: float) -> None:
         """Right is more contrast, up is brighter."""
-        black, white = self.state.display.levels
-        middle = min(max((black + white) / 2 + down / 2, 0), 255)
-        half = min(max((white - black) / 2 * 0.996**right, 4), 512)
-        self.state.set_display(levels=(middle - half, middle + half))
+        self.state.adjust_levels(-down / 2, 1.004**right)

@@ -57,13 +57,13 @@ class Arrangement(QObject):
             pane.enlarge_requested.connect(lambda name=name: self.toggle_enlarged(name))
 
     def split(
-        self, name: str, direction: Qt.Orientation, *parts: tuple[QWidget, int, int]
+        self, name: str, direction: Qt.Orientation, *parts: tuple[QWidget, int, bool]
     ) -> QSplitter:
-        """Each part is a widget, its size on a small screen and its share of any more room."""
+        """Each part is a widget, its size on a small screen and whether it may grow."""
         splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=5)
-        for place, (widget, _, share) in enumerate(parts):
+        for place, (widget, _, grows) in enumerate(parts):
             splitter.addWidget(widget)
-            splitter.setStretchFactor(place, share)
+            splitter.setStretchFactor(place, int(grows))
         sizes = [size for _, size, _ in parts]
         splitter.setSizes(sizes)
         splitter.restoreState(QByteArray(settings().value(f"layout/{name}", QByteArray())))  # type: ignore[call-overload]

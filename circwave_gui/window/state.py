@@ -91,6 +91,16 @@ class State(QObject):
             self.results = analysis.bscans if analysis else (None,) * len(scan)
             self.results_changed.emit()
 
+    def adjust_levels(self, brighter: float = 0, contrast: float = 1) -> None:
+        """Brighten by a number of grey values, and multiply the contrast."""
+        black, white = self.display.levels
+        middle = min(max((black + white) / 2 - brighter, 0), 255)
+        half = min(max((white - black) / 2 / contrast, 4), 512)
+        self.set_display(levels=(middle - half, middle + half))
+
+    def reset_levels(self) -> None:
+        self.set_display(levels=Display.levels)
+
     def set_display(self, **changes: Any) -> None:
         display = replace(self.display, **changes)
         if display != self.display:

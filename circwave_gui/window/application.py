@@ -1,0 +1,37 @@
+"""Starts the viewer."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from circwave_gui.window.main_window import MainWindow
+from circwave_gui.window.smoothness import SWITCH_INTERVAL_S, Collector
+from circwave_gui.window.theme import apply_theme
+
+COLLECT_EVERY_MS = 250
+MODEL_LOADS_BY_MS = 1500  # sooner, once a scan is on screen or if none is coming
+
+
+def launch(paths: Sequence[Path], device: str = "auto", model: str | None = None) -> MainWindow:
+    """Show the window. The QApplication must exist."""
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    window = MainWindow(device, model)
+    collector = QTimer(window, interval=COLLECT_EVERY_MS)
+    collector.timeout.connect(Collector())
+    collector.start()
+    if paths:
+        window.open_paths(paths)
+    window.worklist.restore()
+    window.show()
+    QTimer.singleShot(MODEL_LOADS_BY_MS if paths else 50, window, window.engine.start)
+    return window
+
+
+def make_application() -> QApplication:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("CircWave")
+    apply_theme(application)
+    return application

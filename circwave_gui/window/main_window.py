@@ -1,0 +1,198 @@
+"""The window: it makes the parts and connects them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
+
+from circwave.readers import Grouping
+from circwave.scan import Scan
+from circwave_gui.records.chart import Chart
+from circwave_gui.report.actions import Reports
+from circwave_gui.window import theme
+from circwave_gui.window.classifier import Classifier
+from circwave_gui.window.commands import Menus
+from circwave_gui.window.dialogs import CutDialog, DetailsDialog
+from circwave_gui.window.engine import Engine
+from circwave_gui.window.header import Banner, Header
+from circwave_gui.window.jobs import drop_jobs
+from circwave_gui.window.menu_table import menu_table
+from circwave_gui.window.opener import Opener, ask_for_paths, forget_paths, remember_paths
+from circwave_gui.window.settings import settings
+from circwave_gui.window.state import State
+from circwave_gui.window.workspace import Workspace
+
+FIRST_SIZE = QSize(1920, 1080)
+FIRST_PAINT_MS = 60  # the scan reaches the screen before torch starts to load
+MESSAGE_MS = 8000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, device: str = "auto", model: str | None = None) -> None:
+        super().__init__()
+        self.setWindowTitle("CircWave")
+        self.setAcceptDrops(True)
+        state = self.state = State(self)
+        self._first_model: str | Path | None = model or str(settings().value("model", "")) or None
+        self.engine = Engine(self, device, self._first_model)
+        self.chart = Chart(state, self)
+        self.opener = Opener(state, self.chart, self)
+        self.classifier = Classifier(state, self.engine, self)
+        self.workspace = Workspace(self.chart, self.engine, self.classifier, self)
+        self.worklist = self.workspace.worklist
+        self.reports = Reports(self.chart, self.engine, self, self.worklist.selection)
+        self.header = Header(state)
+        self.error, self.notes = Banner("error"), Banner("note")
+        self.activity, self.model_label = theme.label(), theme.label("Loading the model…", "muted")
+        self.menus = Menus(self, menu_table(self))
+        self._lay_out()
+        self._connect()
+        self._follow_scan()
+
+    def open_paths(self, paths: Sequence[Path], grouping: Grouping = "auto") -> None:
+        self.error.hide()
+        self.worklist.add_paths(paths, grouping)
+        remember_paths(paths)
+
+    def choose_files(self) -> None:
+        ask_for_paths(self, QFileDialog.FileMode.ExistingFiles, self.open_paths)
+
+    def choose_folder(self) -> None:
+        ask_for_paths(self, QFileDialog.FileMode.Directory, self.open_paths)
+
+    def regroup(self, grouping: Grouping) -> None:
+        if folder := self.opener.picture_folder:
+            self.open_paths([folder], grouping)
+
+    def enter_details(self) -> None:
+        as_read, scan = self.opener.as_read, self.state.scan
+
+        def adopt(entered: Scan) -> None:
+            if self.state.scan is scan:
+                classified = self.classifier.busy or self.state.analysis
+                self.state.show_scan(entered, self.state.index)
+                if classified:  # the model uses the scale
+                    self.classifier.start()
+
+        if as_read and scan:
+            dialog = DetailsDialog(as_read, scan, self)
+            dialog.entered.connect(adopt)
+            dialog.open()
+
+    def show_cut(self) -> None:
+        if self.state.scan:
+            CutDialog(self.state.scan, self).open()
+
+    def back_out(self) -> None:
+        """Escape undoes one thing: the most passing first."""
+        space = self.workspace
+        galleries = [g for g in (space.explainer.stages, space.explainer.bands) if g.currentIndex()]
+        if self.error.isVisible():
+            self.error.hide()
+        elif space.measuring.calipers.active:
+            space.measuring.calipers.set_active(False)
+        elif self.reports.busy:
+            self.reports.cancel()
+        elif self.classifier.busy:
+            self.classifier.cancel()
+        elif galleries:
+            galleries[0].enlarge(None)
+        elif space.arrangement.enlarged:
+            space.arrangement.toggle_enlarged(space.arrangement.enlarged)
+        space.bscan.setFocus()
+
+    def _lay_out(self) -> None:
+        self.setCentralWidget(QWidget())
+        column = QVBoxLayout(self.centralWidget())
+        column.setContentsMargins(5, 2, 5, 0)
+        column.setSpacing(3)
+        for widget in (self.header, self.error, self.notes):
+            column.addWidget(widget)
+        column.addWidget(self.workspace, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(self.activity)
+        self.statusBar().addPermanentWidget(self.model_label)
+        geometry = settings().value("layout/window")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+
+    def _connect(self) -> None:
+        state, engine, space = self.state, self.engine, self.workspace
+        state.error.connect(self.error.tell)
+        state.message.connect(lambda text: self.statusBar().showMessage(text, MESSAGE_MS))
+        state.scan_changed.connect(self._follow_scan)
+        engine.failed.connect(state.error)
+        engine.model_changed.connect(self._follow_model)
+        self.chart.patients_removed.connect(forget_paths)  # paths hold names
+        self.worklist.series_chosen.connect(self.error.hide)
+        self.worklist.series_chosen.connect(self.opener.open_series)
+        self.worklist.reports_asked.connect(self.reports.export_series)
+        self.header.details_requested.connect(self.enter_details)
+        self.notes.acted.connect(self.show_cut)
+        space.welcome.open_files.clicked.connect(self.choose_files)
+        space.welcome.open_folder.clicked.connect(self.choose_folder)
+        space.welcome.sample.clicked.connect(self.opener.open_sample)
+        space.export.clicked.connect(lambda: self.reports.export())
+        for busy in (self.opener, self.classifier, self.reports):
+            busy.busy_changed.connect(self._follow_work)
+        for signal in (
+            state.display_changed,
+            state.results_changed,
+            space.arrangement.changed,
+            space.measuring.measurer.changed,
+            self.worklist.row_count_changed,
+        ):
+            signal.connect(self.menus.refresh)
+
+    def _follow_scan(self) -> None:
+        scan = self.state.scan
+        self.header.setVisible(scan is not None)
+        cut = "Show what was cut" if scan and scan.cut else ""
+        self.notes.tell(" ".join(scan.notes) if scan else "", cut)
+        if scan:
+            self.workspace.bscan.setFocus()
+            QTimer.singleShot(FIRST_PAINT_MS, self.engine, self.engine.start)
+            if self.worklist.wants_analysis:
+                self.classifier.start()
+
+    def _follow_work(self) -> None:
+        opening, exporting = self.opener.busy, self.reports.busy
+        self.worklist.set_foreground_busy(opening or exporting or self.classifier.busy)
+        self.activity.setText(
+            "Opening…" if opening else "Working on a report…" if exporting else ""
+        )
+        # A verdict given while the next scan is on its way must not land on the last patient.
+        self.workspace.arrangement.panes["review"].setEnabled(not opening)
+        self.menus.refresh()
+
+    def _follow_model(self) -> None:
+        engine = self.engine
+        assert engine.info
+        self.model_label.setText(f"Model {engine.info.version} on {engine.device_name} ")
+        if engine.model != self._first_model:  # one named on the command line is for this run only
+            self._first_model = engine.model
+            settings().setValue("model", str(Path(engine.model).absolute()) if engine.model else "")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_paths(event.mimeData()):
+            event.setDropAction(
+                Qt.DropAction.CopyAction
+            )  # after a move the sender deletes the files
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths(_dropped_paths(event.mimeData()))
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workspace.arrangement.save()
+        settings().setValue("layout/window", self.saveGeometry())
+        drop_jobs(self)
+        super().closeEvent(event)
+
+
+def _dropped_paths(dropped: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]

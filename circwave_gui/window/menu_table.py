@@ -1,0 +1,193 @@
+"""Every command with its keys. The menus, the shortcuts and the help all come from here."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFileDialog
+
+from circwave_gui.records.removal import RemovalDialog
+from circwave_gui.records.review import VERDICTS
+from circwave_gui.window.commands import Command, Entry
+from circwave_gui.window.opener import RecentMenu, ask_for_paths
+
+if TYPE_CHECKING:
+    from circwave_gui.window.main_window import MainWindow
+
+
+def menu_table(window: "MainWindow") -> dict[str, list[Entry]]:
+    return {
+        "&File": _file(window),
+        "&Go": _go(window),
+        "&View": _view(window),
+        "&Model": _model(window),
+        "M&easure": window.workspace.measuring.commands(),
+        "My ve&rdict": _review(window),
+        "&Worklist": _worklist(window),
+        "&Help": [Command("&Keys and mouse", "F1 ?", lambda: window.menus.show_help())],
+    }
+
+
+def _file(window: "MainWindow") -> list[Entry]:
+    opener, reports, state = window.opener, window.reports, window.state
+
+    def settled() -> object:
+        return state.scan and not opener.busy
+
+    def pictures() -> object:
+        return opener.picture_folder
+
+    return [
+        Command("&Open files…", "Ctrl+O", window.choose_files),
+        Command("Open a &folder…", "Ctrl+Shift+O", window.choose_folder),
+        RecentMenu(window.open_paths, window),
+        Command("Open the &synthetic sample", "", opener.open_sample),
+        Command("&Close the scan", "Ctrl+W", opener.close_scan, settled),
+        None,
+        Command("Enter e&ye and scale…", "E", window.enter_details, settled),
+        Command(
+            "Show what was cut out…", "", window.show_cut, lambda: state.scan and state.scan.cut
+        ),
+        Command("Take this folder as one &volume", "", partial(window.regroup, "volume"), pictures),
+        Command(
+            "Take this folder as separate scans", "", partial(window.regroup, "separate"), pictures
+        ),
+        None,
+        Command("&Export report…", "Ctrl+E", reports.export, settled),
+        Command("&Print…", "Ctrl+P", reports.export_to_printer, settled),
+        Command("Set up P&ACS…", "", reports.set_up_pacs),
+        None,
+        Command("&Quit", "Ctrl+Q", window.close),
+    ]
+
+
+def _go(window: "MainWindow") -> list[Entry]:
+    state, verdict = window.state, window.workspace.verdict
+    browse = partial(Command, enabled=lambda: state.scan, repeats=True)
+    telling = partial(Command, enabled=lambda: state.analysis and state.analysis.telling)
+    return [
+        browse("&Next B-scan", "Right", partial(state.step, 1)),
+        browse("&Previous B-scan", "Left", partial(state.step, -1)),
+        browse("One B-scan &up", "Up", partial(state.step_up, 1)),
+        browse("One B-scan &down", "Down", partial(state.step_up, -1)),
+        None,
+        browse("Ten on", "Shift+Right", partial(state.step, 10)),
+        browse("Ten back", "Shift+Left", partial(state.step, -10)),
+        browse("Ten up", "Shift+Up PgUp", partial(state.step_up, 10)),
+        browse("Ten down", "Shift+Down PgDown", partial(state.step_up, -10)),
+        None,
+        browse("&First B-scan", "Home", partial(state.go_to, 0)),
+        browse("&Central B-scan", "C", lambda: state.go_to(len(state.results) // 2)),
+        browse("&Last B-scan", "End", lambda: state.go_to(len(state.results))),
+        None,
+        telling("Next &telling B-scan", "] T", partial(verdict.step_telling, 1)),
+        telling("Previous telling B-scan", "[ Shift+T", partial(verdict.step_telling, -1)),
+    ]
+
+
+def _view(window: "MainWindow") -> list[Entry]:
+    state, space = window.state, window.workspace
+    arrangement = space.arrangement
+    adjust = partial(Command, enabled=lambda: state.scan, repeats=True)
+
+    def switch(text: str, keys: str, field: str, enabled: Callable[[], object]) -> Command:
+        def on() -> bool:
+            return getattr(state.display, field)
+
+        return Command(text, keys, lambda: state.set_display(**{field: not on()}), enabled, on)
+
+    def pane(name: str) -> Command:
+        def shown() -> bool:
+            return name not in arrangement.hidden
+
+        title = arrangement.panes[name].title.text()
+        return Command(title, "", lambda: arrangement.set_hidden(name, shown()), checked=shown)
+
+    def scaled() -> object:
+        return state.scan and state.scan.spacing.axial and state.scan.spacing.lateral
+
+    return [
+        adjust("Zoom &in", "+ = Ctrl++", partial(space.bscan.zoom, 1.25)),
+        adjust("Zoom &out", "- Ctrl+-", partial(space.bscan.zoom, 0.8)),
+        adjust("&Brighter", "B", partial(state.adjust_levels, 8)),
+        adjust("Darker", "Shift+B", partial(state.adjust_levels, -8)),
+        adjust("More co&ntrast", "N", partial(state.adjust_levels, contrast=1.1)),
+        adjust("Less contrast", "Shift+N", partial(state.adjust_levels, contrast=1 / 1.1)),
+        Command("&Reset zoom, brightness and contrast", "R", space.reset_view),
+        None,
+        switch("O&verlays", "Space", "overlays", lambda: state.scan),
+        switch("&True proportions", "P", "true_proportions", scaled),
+        Command("Heat map of the next class", "H", space.heat.next_class, lambda: state.scan),
+        None,
+        Command(
+            "&Enlarge the B-scan",
+            "Z",
+            partial(arrangement.toggle_enlarged, "bscan"),
+            lambda: state.scan,
+        ),
+        Command(
+            "Enlarge the heat map",
+            "Shift+Z",
+            partial(arrangement.toggle_enlarged, "heat"),
+            lambda: state.scan,
+        ),
+        ("&Panes", [pane(name) for name in arrangement.panes if name not in ("welcome", "bscan")]),
+        Command("Reset the &layout", "", arrangement.reset),
+    ]
+
+
+def _model(window: "MainWindow") -> list[Entry]:
+    engine = window.engine
+
+    def choose() -> None:
+        mode = QFileDialog.FileMode.ExistingFile
+        ask_for_paths(window, mode, lambda paths: engine.load(paths[0]), "Models (*.safetensors)")
+
+    return [
+        Command("&Classify", "Return Enter", window.classifier.start, lambda: window.state.scan),
+        Command("Cancel, or go back", "Esc", window.back_out),
+        None,
+        Command("Use &another model…", "", choose),
+        Command("Use the &shipped model", "", engine.load, lambda: engine.model),
+    ]
+
+
+def _review(window: "MainWindow") -> list[Entry]:
+    review, chart = window.workspace.review, window.chart
+    note = partial(Command, enabled=lambda: window.state.scan and not window.opener.busy)
+
+    def verdict(key: int, name: str) -> Command:
+        return note(
+            VERDICTS[name],
+            str(key),
+            partial(review.choose, name),
+            checked=lambda: chart.review.verdict == name,
+        )
+
+    return [
+        *(verdict(key, name) for key, name in enumerate(VERDICTS, 1)),
+        None,
+        note("Mark or unmark as &key B-scan", "K", review.toggle_key_bscan),
+        note("&Comment", "/", review.edit_comment),
+        None,
+        Command("&Remove a patient's records…", "", lambda: RemovalDialog(chart, window).open()),
+    ]
+
+
+def _worklist(window: "MainWindow") -> list[Entry]:
+    worklist = window.worklist
+    listed = partial(Command, enabled=lambda: worklist.row_count)
+    return [
+        listed("&Next scan", "Ctrl+Down", worklist.select_next),
+        listed("&Previous scan", "Ctrl+Up", worklist.select_previous),
+        None,
+        listed("&Search", "Ctrl+F", worklist.focus_search),
+        listed("Go into the &list", "Ctrl+L", worklist.focus_list),
+        listed("Select &all", "Ctrl+Shift+A", worklist.table.selectAll),
+        None,
+        Command(
+            "Pa&use the analysis", "", worklist.toggle_pause, checked=lambda: worklist.queue.paused
+        ),
+        listed("Export as &CSV…", "", worklist.export_csv),
+        listed("Clear the list", "", worklist.clear),
+    ]

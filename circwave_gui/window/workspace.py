@@ -1,0 +1,126 @@
+"""The panes, and where they lie."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from circwave_gui.measuring.tools import MeasuringTools
+from circwave_gui.records.chart import Chart
+from circwave_gui.records.panel import ReviewPanel
+from circwave_gui.window.classifier import Classifier
+from circwave_gui.window.engine import Engine
+from circwave_gui.window.explainer import Explainer
+from circwave_gui.window.heat_pane import HeatPane
+from circwave_gui.window.image_view import BScanView
+from circwave_gui.window.panes import Arrangement, Pane
+from circwave_gui.window.strip import Strip
+from circwave_gui.window.verdict_panel import VerdictPanel
+from circwave_gui.window.welcome import Welcome
+from circwave_gui.worklist.widget import Worklist
+
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Workspace(QWidget):
+    def __init__(
+        self, chart: Chart, engine: Engine, classifier: Classifier, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        state = self._state = chart.state
+        self.welcome = Welcome()
+        self.worklist = Worklist(chart, engine)
+        self.bscan = BScanView(state)
+        self.heat = HeatPane(state, engine)
+        self.strip = Strip(state)
+        self.explainer = Explainer(state, engine, self.bscan.shared_zoom, self)
+        self.measuring = MeasuringTools(chart, self.bscan, window)
+        self.verdict = VerdictPanel(state, classifier)
+        self.review = ReviewPanel(chart)
+        self.export = QPushButton("Export report…")
+        self.export.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.arrangement = Arrangement(self._panes(), self)
+        self._lay_out()
+
+        self.bscan.link(self.heat.view)
+        for name, view in {
+            "bscan": self.bscan,
+            "heat": self.heat.view,
+            "front": self.measuring.front,
+            "stages": self.explainer.stages.view,
+            "bands": self.explainer.bands.view,
+        }.items():
+            view.double_clicked.connect(self.arrangement.panes[name].enlarge_requested)
+        chart.review_changed.connect(lambda: self.strip.mark_key_bscans(chart.review.key_bscans))
+        state.scan_changed.connect(self._show_what_is_used)
+        self.worklist.row_count_changed.connect(self._show_what_is_used)
+        self._show_what_is_used()
+
+    def reset_view(self) -> None:
+        self.bscan.fit()
+        self.measuring.front.fit()
+        self.explainer.flat_zoom.reset()
+        self._state.reset_levels()
+
+    def _panes(self) -> dict[str, Pane]:
+        front = self.measuring.front
+        return {
+            "welcome": Pane("", self.welcome),
+            "worklist": Pane("Worklist", self.worklist),
+            "front": Pane("Fundus", front, [front.switch]),
+            "thickness": Pane("Thickness (µm)", self.measuring.thickness),
+            "bscan": Pane("B-scan", self.bscan),
+            "heat": Pane("Grad-CAM", self.heat, self.heat.controls),
+            "stages": Pane("Preprocessing", self.explainer.stages),
+            "bands": Pane("Sub-bands", self.explainer.bands),
+            "verdict": Pane("Model's verdict", _scrolling(self.verdict)),
+            "review": Pane("My verdict", _padded(self.review, self.export)),
+        }
+
+    def _lay_out(self) -> None:
+        pane, split = self.arrangement.panes, self.arrangement.split
+        maps = split("maps", DOWN, (pane["front"], 270, True), (pane["thickness"], 390, True))
+        scans = split("scans", ACROSS, (pane["bscan"], 400, True), (pane["heat"], 400, True))
+        steps = split("steps", ACROSS, (pane["stages"], 300, True), (pane["bands"], 500, True))
+        browser = self.arrangement.with_footer(scans, self.strip)
+        centre = split("centre", DOWN, (browser, 450, True), (steps, 210, True))
+        verdicts = split(
+            "verdicts", DOWN, (pane["verdict"], 390, True), (pane["review"], 270, False)
+        )
+        whole = split(
+            "whole",
+            ACROSS,
+            (pane["worklist"], 210, False),
+            (pane["welcome"], 1100, True),
+            (maps, 215, True),
+            (centre, 760, True),
+            (verdicts, 225, False),
+        )
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(whole)
+
+    def _show_what_is_used(self) -> None:
+        scan, rows = self._state.scan, self.worklist.row_count
+        unused = {"welcome"} if scan else self.arrangement.panes.keys() - {"welcome", "worklist"}
+        if rows < 2:
+            unused.add("worklist")
+        self.arrangement.set_unused(unused)
+
+
+def _scrolling(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(widget)
+    area.viewport().setAutoFillBackground(False)
+    widget.setAutoFillBackground(False)
+    return area
+
+
+def _padded(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(6, 0, 6, 6)
+    for widget in widgets:
+        column.addWidget(widget)
+    return holder
