@@ -1,6 +1,7 @@
 """The comparison's figures."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from circwave.research.summary import ArmResult
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 MARKERS = "os^Dv<>P"
-STYLE = {
+STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -93,7 +94,7 @@ def rebuilt_scans(result: ArmResult, classes: Sequence[str]) -> Figure:
             continue
         picture, heat = rebuilt[k, half]
         heat = np.hstack([np.zeros_like(heat), heat])
-        axes.imshow(np.hstack([picture, picture]), cmap="gray", vmin=0, vmax=255)
+        axes.imshow(np.hstack([picture, picture]), cmap="gray")
         axes.imshow(heat, cmap="inferno", vmin=0, vmax=255, alpha=0.7 * np.sqrt(heat / 255))
         axes.set(
             xticks=[], yticks=[], title=HALVES[half] * (k == 0), ylabel=classes[k] * (not half)

@@ -147,10 +147,13 @@ def _tuned_machines(
 @contextmanager
 def _repeatable(threads: int) -> Iterator[None]:
     """Sums round differently on another number of threads, so the protocol fixes it."""
-    before = torch.get_num_threads()
+    cudnn = torch.backends.cudnn
+    before = torch.get_num_threads(), cudnn.deterministic
     torch.set_num_threads(threads)
+    cudnn.deterministic = True
     try:
-        with threadpool_limits(threads), torch.backends.cudnn.flags(True, deterministic=True):
+        with threadpool_limits(threads):
             yield
     finally:
-        torch.set_num_threads(before)
+        torch.set_num_threads(before[0])
+        cudnn.deterministic = before[1]

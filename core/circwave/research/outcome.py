@@ -27,7 +27,7 @@ class FoldOutcome:
     rebuilt: NDArray[np.uint8]  # (class, all or coarse or fine bands, picture or heat, row, column)
 
     def save(self, path: Path) -> None:
-        arrays = vars(self) | {"notes": json.dumps(self.notes)}
+        arrays: dict[str, Any] = vars(self) | {"notes": json.dumps(self.notes)}
         with write_whole(path, replace=True) as file:
             np.savez_compressed(file, **arrays)
 

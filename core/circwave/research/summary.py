@@ -12,6 +12,8 @@ from circwave.evaluation import Estimate, Predictions, paired_difference, score_
 from circwave.research.outcome import FoldOutcome
 from circwave.research.plan import MLP, Arm, svm_name
 
+RESAMPLES = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
@@ -50,8 +52,10 @@ def summarise(
         scores = {
             name: Score(
                 predictions,
-                score_with_intervals(predictions, groups),
-                paired_difference(predictions, baseline[name], groups) if baseline else None,
+                score_with_intervals(predictions, groups, resamples=RESAMPLES),
+                paired_difference(predictions, baseline[name], groups, resamples=RESAMPLES)
+                if baseline
+                else None,
             )
             for name, predictions in answers.items()
         }

@@ -1,0 +1,1 @@
+"""The sub-band explorer, and the dialog that trains or adapts a model."""
