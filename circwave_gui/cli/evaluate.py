@@ -56,7 +56,7 @@ def as_text(scores: Mapping[str, Any]) -> str:
     ]
     if scores.get("without_patient"):
         lines.append(
-            "Scans with no patient number count as one patient each: intervals may be too narrow."
+            "A scan with no patient number counts as a patient: intervals may be too narrow."
         )
     for name, (low, high) in scores["intervals"].items():
         lines.append(

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 def choose_device(name: str = "auto") -> torch.device:
     """For "auto": CUDA, else Apple's MPS, else the CPU."""
-    present = {
+    present: dict[str, Callable[[], bool]] = {
         "cuda": torch.cuda.is_available,
         "mps": torch.backends.mps.is_available,
         "cpu": lambda: True,
@@ -33,6 +33,13 @@ def device_name(device: torch.device) -> str:
             device, lambda d: "CPU" if d == CPU else torch.cuda.get_device_name(d)
         )
     return "Apple GPU" if device.type == "mps" else "CPU"
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """In hardware; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == CPU and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def on_device_or_cpu(device: torch.device, work: Callable[[torch.device], Result]) -> Result:

@@ -102,13 +102,14 @@ class Analyser:
         self, places: Sequence[Place], method: Method, runner: Runner, heatmaps: bool
     ) -> list[tuple[Reading, Geometry] | str]:
         """For each B-scan the model's reading, or why it was not asked."""
-        windows = list(self._pool.map(lambda place: _window(*place, method), places))
+        windows = list(self._pool.map(lambda place: _window(place, method), places))
         images = [window[0] for window in windows if not isinstance(window, str)]
         readings = iter(runner.read(np.stack(images), heatmaps) if images else ())
         return [w if isinstance(w, str) else (next(readings), w[1]) for w in windows]
 
 
-def _window(scan: Scan, index: int, method: Method) -> Window | str:
+def _window(place: Place, method: Method) -> Window | str:
+    scan, index = place
     if scan.pattern == Pattern.CIRCLE:
         return screening.CIRCLE
     done = preprocess(scan.pixels[index], scan.spacing.axial, method)

@@ -24,8 +24,8 @@ def explain(pixels: NDArray[np.uint8], axial_um: float | None, extractor: Extrac
 
     retina, geometry = done.retina, done.geometry
     tones = window.stretch(np.arange(256, dtype=np.float32)[None], *done.contrast)
-    normalised = np.asarray(cv2.LUT(retina.cleaned, tones))
-    traced = np.asarray(cv2.cvtColor(normalised, cv2.COLOR_GRAY2RGB))
+    normalised = np.asarray(cv2.LUT(retina.cleaned, tones), np.uint8)
+    traced = np.asarray(cv2.cvtColor(normalised, cv2.COLOR_GRAY2RGB), np.uint8)
     places = (np.arange(len(retina.band)) + 0.5) / len(retina.band)
     across = retina.left + places * (retina.right - retina.left)
     for line, colour in ((retina.band, BAND_COLOUR), (retina.baseline, BASELINE_COLOUR)):

@@ -38,9 +38,9 @@ def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInf
 
     runs = _runs(graded, 2 if len(results) <= DENSE else 3)
     sick_runs = [run for run in runs if _sickness(run) >= SICK_RUN]
-    if sick := {r.index: r for run in sick_runs for r in run if r.verdict in _diseases(model)}:
-        if len(sick) > 1:
-            return _diseased(blank, list(sick.values()), graded)
+    sick = {r.index: r for run in sick_runs for r in run if r.verdict not in (NORMAL, UNCERTAIN)}
+    if len(sick) > 1:
+        return _diseased(blank, list(sick.values()), graded)
 
     worst_run = max(runs, key=_sickness, default=graded)
     ranked = sorted(graded, key=lambda result: -_sickness([result]))
@@ -87,7 +87,7 @@ def _doubt(
     if clear := [result for result in ranked if _sickness([result]) >= CLEARLY_ABNORMAL]:
         disease = spoken(str(clear[0].likeliest_disease))
         return (
-            f"B-scan {clear[0].index + 1} looks like {disease}, but its neighbours do not confirm it.",
+            f"B-scan {clear[0].index + 1} looks like {disease}; its neighbours do not confirm it.",
             clear,
         )
     if _sickness(worst_run) >= DOUBTFUL_RUN:
@@ -119,10 +119,6 @@ def _central(scan: Scan, results: Sequence[BScanResult | None]) -> list[BScanRes
 def _runs(results: Run, length: int) -> list[Run]:
     runs = [results[start : start + length] for start in range(len(results) - length + 1)]
     return [run for run in runs if run[-1].index - run[0].index == length - 1]
-
-
-def _diseases(model: ModelInfo) -> set[str]:
-    return set(model.classes) - {NORMAL}
 
 
 def _sickness(run: Run) -> float:

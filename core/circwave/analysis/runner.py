@@ -51,6 +51,6 @@ class Runner:
                 self._copies[device] = deepcopy(self._copies[CPU]).to(device)
         readout = self._copies[device](torch.from_numpy(images).to(device), heatmaps)
         columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in readout]
-        if not np.isfinite(columns[0]).all():
+        if not readout.probabilities.isfinite().all():
             raise RuntimeError("the model gave probabilities that are not numbers")
         return [Reading(*row) for row in zip(*columns, strict=True)]

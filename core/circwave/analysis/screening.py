@@ -14,6 +14,7 @@ REASONS = {
     "blurred": "The B-scan is too blurred to read.",
     "noisy": "The B-scan is too noisy to read.",
     "out_of_frame": "Most of the retina is out of the frame or in shadow.",
+    "circle": "This looks like a circle scan round the optic disc, not a scan of the macula.",
 }
 THINNEST = 12  # rows of retina; fewer cannot show a layer
 REFUSE_FROM, DOUBT_FROM = 0.6, 0.25  # chance of a fault

@@ -57,10 +57,10 @@ def load_model(name_or_file: str | Path | None = None) -> tuple[Model, ModelInfo
             raise CircWaveError(f"{path} was made by a newer CircWave. Update to use it.")
         content = path.read_bytes()
         tensors = safetensors.torch.load(content)
-        arrays = {name: tensors[f"svm.{name}"] for name in ("vectors", "weights", "intercepts")}
+        arrays = [tensors[f"svm.{name}"] for name in ("vectors", "weights", "intercepts")]
         model = Model(
             Extractor(Design(**description["design"]), len(description["classes"])),
-            Svm(**description["svm"], **arrays),
+            Svm(description["svm"]["kernel"], description["svm"]["gamma"], *arrays),
             description["classes"],
             Calibration(**description["calibration"]),
             description["provenance"],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 # What a screening network says of a picture. The first means that it can be graded.
-FAULTS = ("none", "not_a_bscan", "upside_down", "blurred", "noisy", "out_of_frame")
+FAULTS = ("none", "not_a_bscan", "upside_down", "blurred", "noisy", "out_of_frame", "circle")
 # And of a retina, each yes or no: new vessels; something abnormal outside the classes.
 FINDINGS = ("neovascular", "other")
 

@@ -33,7 +33,7 @@ def fit_baseline(band: NDArray, strength: NDArray, thickness: float) -> NDArray[
                 system[i, terms] += weight * basis[column, i] * band[column]
         mass = system[0, 0]
         for i in range(terms):
-            system[i, i] += STIFFNESS[i] * mass * 0.2
+            system[i, i] += STIFFNESS[i] * mass * 0.3
         _solve_in_place(system)
         for column in range(count):
             row = 0.0
@@ -41,7 +41,7 @@ def fit_baseline(band: NDArray, strength: NDArray, thickness: float) -> NDArray[
                 row += basis[column, term] * system[term, terms]
             curve[column] = row
             rise = (row - band[column]) / (tolerance * thickness)
-            weights[column] = 1 / (1 + rise**2) if rise > 0 else 2 / (1 + (rise / 6) ** 2)
+            weights[column] = 1 / (1 + rise**2) ** 2 if rise > 0 else 2 / (1 + (rise / 6) ** 2)
     return curve
 
 

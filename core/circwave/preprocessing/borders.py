@@ -71,7 +71,7 @@ def _white_threshold(pixels: NDArray[np.uint8]) -> float:
         for start in range(0, columns - 15, 16):
             total = 0
             for column in range(start, start + 16):
-                total += np.int64(line[column])
+                total += int(line[column])
             if step % 32:
                 inner = max(inner, total)
             else:

@@ -32,7 +32,7 @@ class Geometry:
         columns = self.left - 0.5 + across * (self.right - self.left)
         rows = self.baseline_at(columns) - self.above + down[:, None] * (self.above + self.below)
         places = np.dstack(np.broadcast_arrays(columns, rows)).astype(np.float32)
-        return np.asarray(cv2.remap(picture, places, None, cv2.INTER_LINEAR))  # type: ignore[call-overload]
+        return np.asarray(cv2.remap(picture, places, None, cv2.INTER_LINEAR))
 
     def to_scan(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Lay a picture of the window, at any resolution, back on the B-scan; zero elsewhere."""

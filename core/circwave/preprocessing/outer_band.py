@@ -76,7 +76,7 @@ def _brightness(strips: NDArray[np.float32], background: float, peak: float) -> 
             out[row] = max(above[row] + inner[row] + inner[row] + below[row], np.float32(0))
             brightest = max(brightest, out[row])
         typical = 16 * (peak - background)
-        gain = np.float32(1 / (0.4 * typical + 0.6 * max(brightest, 0.4 * typical)))
+        gain = np.float32(1 / (0.4 * typical + 0.6 * max(float(brightest), 0.4 * typical)))
         for row in range(rows):
             out[row] *= gain
     return smooth

@@ -35,7 +35,7 @@ class Retina:
 def locate_retina(pixels: NDArray[np.uint8]) -> Retina | None:
     """None for a picture that is blank or too small to search."""
     # Numba would compile a second time for a read-only array.
-    cleaned, (top, bottom, left, right) = strip_borders(np.require(pixels, np.uint8, "CW"))
+    cleaned, (top, bottom, left, right) = strip_borders(np.require(pixels, np.uint8, ("C", "W")))
     if min(bottom - top, right - left) < SMALLEST:
         return None
     sums = column_sums(narrowed(cleaned[top:bottom, left:right], WIDTH))

@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import nll_loss
 
+from circwave.devices import has_fast_bfloat16
 from circwave.errors import Cancelled
 from circwave.model.extractor import Extractor
 from circwave.networks.base import Activations
@@ -52,7 +53,8 @@ def train_network(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: 1.0 if recipe.patience else _annealing(step / steps, 1 / steps)
     )
-    halved = recipe.augment and device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+    halved = recipe.augment and has_fast_bfloat16(device)
+    untrained = [m for m in network.modules() if getattr(m, "num_batches_tracked", None) == 0]
     best_loss, best_epoch, best_weights = inf, 0, None
     for number in range(1, recipe.epochs + 1):
         network.train()
@@ -60,7 +62,8 @@ def train_network(
         for batch in batches:
             if cancelled and cancelled():
                 raise Cancelled("Training was cancelled.")
-            with torch.autocast("cuda" if halved else "cpu", torch.bfloat16, halved):
+            _settle_statistics(untrained, schedule.last_epoch + 1)
+            with torch.autocast(device.type if halved else "cpu", torch.bfloat16, halved):
                 seen = network(batch.bands)
             loss = training_loss(network, seen, network.head(seen.features.float()), batch)
             optimiser.zero_grad()
@@ -115,13 +118,20 @@ def _validate(extractor: Extractor, prepared: PreparedSet, rows: NDArray[Any]) -
 
 def _optimiser(network: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     """Adam, with any weight decay kept off biases and normalisation."""
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for p in network.parameters() if p.ndim > 1]},
         {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0},
     ]
     return torch.optim.AdamW(
         groups, recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
     )
+
+
+def _settle_statistics(normalisations: list[Any], step: int) -> None:
+    """Average the first batches evenly, or a short training keeps the arbitrary initial values."""
+    if step <= 10:
+        for normalisation in normalisations:
+            normalisation.momentum = 1 / step
 
 
 def _annealing(progress: float, step: float) -> float:

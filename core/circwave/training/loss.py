@@ -26,6 +26,8 @@ def training_loss(network: Network, seen: Activations, logits: Tensor, batch: Ba
         return cross_entropy(logits, batch.target.clamp(min=-1), ignore_index=-1)
     readable, other = batch.fault == 0, batch.target == ABNORMAL
     target = batch.target.clamp(min=0)
+    assert batch.masks is not None
+    lesion_cut_off = (batch.outlined > 0) & (target > 0) & (batch.masks.amax((1, 2)) < 0.2)
     named = cross_entropy(logits, target, reduction="none", label_smoothing=SMOOTHING)
     not_normal = softplus(logits[:, 0] - logits[:, 1:].logsumexp(1))
     wet, odd = binary_cross_entropy_with_logits(
@@ -34,7 +36,7 @@ def training_loss(network: Network, seen: Activations, logits: Tensor, batch: Ba
         reduction="none",
     ).T
     return (
-        _mean_of(torch.where(other, not_normal, named), readable)
+        _mean_of(torch.where(other, not_normal, named), readable & ~lesion_cut_off)
         + 0.3 * _mean_of(wet, batch.neovascular >= 0)
         + 0.5 * _mean_of(odd, readable)
         + 0.5 * cross_entropy(seen.faults.float(), batch.fault, label_smoothing=0.01)

@@ -136,7 +136,8 @@ def _fill(
     if retina is None:
         raise CircWaveError(f"{example.path} is blank or too small to learn from. Take it out.")
     files = [np.load(folder / f"{name}.npy", mmap_mode="r+") for name in names]
-    records, digest = [], picture_digest(real.pixels)
+    digest = picture_digest(real.pixels)
+    records: list[tuple[int, tuple[int, ...]]] = []
     for row, kind in jobs:
         lesson, axial_um = real, example.axial_um
         if kind != Kind.REAL:
@@ -147,7 +148,16 @@ def _fill(
             file[row], usable = picture, True
         neovascular = -1 if lesson.neovascular is None else lesson.neovascular
         outlined = lesson.lesions is not None
-        record = (parent, kind, lesson.target, lesson.fault, neovascular, outlined, digest, usable)
+        record = (
+            parent,
+            lesson.kind,
+            lesson.target,
+            lesson.fault,
+            neovascular,
+            outlined,
+            digest,
+            usable,
+        )
         records.append((row, record))
     return records
 

@@ -13,7 +13,7 @@ ROWS, COLUMNS = -2, -1
 
 
 class Wavelet(Transform):
-    """Bands as from `pywt.swt2(trim_approx=True, norm=True)`: approximation, then coarse to fine."""
+    """As `pywt.swt2(trim_approx=True, norm=True)`: the approximation, then coarse to fine."""
 
     def __init__(self, shape: tuple[int, int], wavelet: str = "haar", levels: int = 2) -> None:
         super().__init__()

@@ -7,6 +7,7 @@ from circwave.training.synthetic.tissue import (
     COLUMN,
     COLUMNS,
     ROW,
+    Array,
     Tissue,
     bell,
     dome,
@@ -27,7 +28,35 @@ def fold_columns(tissue: Tissue, first: float, last: float, random: Generator) -
 
 def leave_the_fovea(tissue: Tissue, random: Generator) -> None:
     """No pit, and towards the arcades thinner layers under thick nerve fibres."""
-    gap = random.uniform(25, 100)
+    _one_side(tissue, random.uniform(25, 100), random)
+    if random.random() < 0.7:
+        side = COLUMN[:: random.choice([-1, 1])] / COLUMNS
+        fibres = random.uniform(0, 8) + random.uniform(0, 30) * side ** random.uniform(1, 4)
+        _add_fibres(tissue, fibres, random)
+
+
+def circle_the_disc(tissue: Tissue, random: Generator) -> None:
+    """Two humps of nerve fibres, crowded with vessels, on a floor that ends where it began."""
+    _one_side(tissue, random.uniform(70, 105), random)
+    tissue.thicken(np.full(COLUMNS, -random.uniform(4, 15)), 0.1, 0.65)
+    humps = COLUMNS * np.array([random.uniform(0.17, 0.3), random.uniform(0.7, 0.83)])
+    fibres = sum(random.uniform(12, 28) * bell(hump, random.uniform(30, 75)) for hump in humps)
+    _add_fibres(tissue, np.add(fibres, random.uniform(8, 18)), random)
+    for _ in range(random.integers(7, 17)):
+        _add_vessel(
+            tissue,
+            int(np.clip(random.normal(random.choice(humps), 45), 5, COLUMNS - 6)),
+            0.15,
+            random,
+        )
+    turn = COLUMN * (2 * np.pi / COLUMNS)
+    floor = sum(
+        random.normal(0, 14 / k**2) * np.sin(k * turn + random.uniform(0, 7)) for k in (1, 2)
+    )
+    tissue.lift(np.broadcast_to(floor, tissue.pixels.shape))
+
+
+def _one_side(tissue: Tissue, gap: float, random: Generator) -> None:
     if random.random() < 0.5:
         fold_columns(tissue, 6, tissue.fovea - gap, random)
     else:
@@ -35,30 +64,33 @@ def leave_the_fovea(tissue: Tissue, random: Generator) -> None:
     thickness = tissue.band - tissue.surface
     even = (smoothed(thickness, 70) - thickness) * random.uniform(0.3, 1)
     tissue.thicken(even - random.uniform(0, 9), 0.1, 0.7)
-    if random.random() < 0.7:
-        side = COLUMN[:: random.choice([-1, 1])] / COLUMNS
-        fibres = random.uniform(0, 8) + random.uniform(0, 30) * side ** random.uniform(1, 4)
-        tissue.thicken(fibres * (1 + 0.15 * waves(random, 20)), 0.03, 0.1)
-        inside = (tissue.surface + 1 < ROW) & (tissue.surface + fibres + 3 > ROW)
-        tissue.paint(inside * random.uniform(0.4, 1), random.uniform(0.65, 1.1), random, 1.5)
+
+
+def _add_fibres(tissue: Tissue, rows: Array, random: Generator) -> None:
+    tissue.thicken(rows * (1 + 0.15 * waves(random, 20)), 0.03, 0.1)
+    inside = (tissue.surface + 1 < ROW) & (tissue.surface + rows + 3 > ROW)
+    tissue.paint(inside * random.uniform(0.4, 1), random.uniform(0.65, 1.1), random, 1.5)
 
 
 def add_vessels(tissue: Tissue, random: Generator) -> None:
-    """Round, bright, sometimes hollow, and each with a shadow that breaks the outer band."""
     fovea = tissue.fovea
     for centre in random.integers(5, COLUMNS - 5, random.integers(1, 7)):
-        if abs(centre - fovea) < 30:
-            continue
-        radius = random.uniform(1.2, 3) if random.random() < 0.6 else random.uniform(3, 6.5)
-        if radius > 3:
-            tissue.thicken(bell(centre, 2.2 * radius) * radius * random.uniform(0, 1.8), 0.05, 0.3)
-        row = tissue.surface[centre] + 2.4 * radius + random.uniform(1, 7)
-        brightness = random.uniform(0.55, 1.05)
-        tissue.paint(ellipse(centre, row, radius, 2.2 * radius), brightness, random)
-        if radius > 3 and random.random() < 0.5:
-            tissue.paint(ellipse(centre, row, 0.7 * radius, radius), 0.6 * brightness, random)
-        shadow = dome(centre, 1.3 * radius, 0.5) * ramp(ROW - row, radius, 3 * radius)
-        tissue.dim(shadow * random.uniform(0.3, 0.9))
+        if abs(centre - fovea) > 30:
+            _add_vessel(tissue, centre, 0.4, random)
+
+
+def _add_vessel(tissue: Tissue, centre: int, large_share: float, random: Generator) -> None:
+    """Round, bright, sometimes hollow, with a shadow that breaks the outer band."""
+    radius = random.uniform(1.2, 3) if random.random() > large_share else random.uniform(3, 6.5)
+    if radius > 3:
+        tissue.thicken(bell(centre, 2.2 * radius) * radius * random.uniform(0, 1.8), 0.05, 0.3)
+    row = tissue.surface[centre] + 2.4 * radius + random.uniform(1, 7)
+    brightness = random.uniform(0.55, 1.05)
+    tissue.paint(ellipse(centre, row, radius, 2.2 * radius), brightness, random)
+    if radius > 3 and random.random() < 0.5:
+        tissue.paint(ellipse(centre, row, 0.7 * radius, radius), 0.6 * brightness, random)
+    shadow = dome(centre, 1.3 * radius, 0.5) * ramp(ROW - row, radius, 3 * radius)
+    tissue.dim(shadow * random.uniform(0.3, 0.9))
 
 
 def add_disc(tissue: Tissue, random: Generator) -> None:
@@ -72,6 +104,7 @@ def add_disc(tissue: Tissue, random: Generator) -> None:
     nerve = (inward < margin + (tissue.band - ROW).clip(0) * 0.25) & (tissue.surface < ROW)
     tissue.paint(nerve, random.uniform(0.5, 0.9), random, 3)
     tissue.dim(ramp(inward, margin + 6, margin - 6) * ramp(ROW - tissue.surface, 20, 100) * 0.9)
+    tissue.lesions *= inward > margin
     cup = random.uniform(0, 150) * ramp(inward, margin, margin - 70) ** 1.5
     tissue.lift(np.broadcast_to(-cup, tissue.pixels.shape))
 

@@ -14,7 +14,7 @@ from circwave.training.synthetic.scanners import Array, as_bytes, speckle, tight
 def not_a_bscan(retina: Retina, random: Generator) -> Array:
     if random.random() < 0.2:
         return np.rot90(retina.cleaned, random.choice([1, 3]))
-    picture = PICTURES[random.integers(len(PICTURES))](random).astype(np.float32)
+    picture: Array = PICTURES[random.integers(len(PICTURES))](random).astype(np.float32)
     picture = cv2.GaussianBlur(picture, (0, 0), random.uniform(0.3, 1.5))
     picture = (picture - picture.min()) / max(float(np.ptp(picture)), 1e-6)
     picture = picture ** np.exp(random.uniform(-0.5, 0.8))
@@ -52,9 +52,9 @@ def out_of_frame(retina: Retina, random: Generator) -> Array:
         empty[:, kept] = pixels[:, kept]
         return empty
     if way < 3:
-        cut = np.median(retina.baseline) - retina.thickness * random.uniform(-0.6, 0.35)
+        cut = float(np.median(retina.baseline)) - retina.thickness * random.uniform(-0.6, 0.35)
         return np.vstack([pixels[max(int(cut), 0) :], empty])[:rows]
-    cut = np.median(retina.surface) + retina.thickness * random.uniform(0.1, 0.65)
+    cut = float(np.median(retina.surface)) + retina.thickness * random.uniform(0.1, 0.65)
     return np.vstack([empty, pixels[: max(int(cut), 0)]])[-rows:]
 
 

@@ -34,7 +34,7 @@ def add_hole(tissue: Tissue, random: Generator) -> None:
 
 
 def add_detachment(tissue: Tissue, random: Generator) -> None:
-    """Clear fluid under the retina over a smooth pigment epithelium, as in central serous disease."""
+    """Clear fluid over a smooth pigment epithelium, as in central serous disease."""
     half_width = random.uniform(30, 220)
     centre = tissue.fovea + random.normal(0, 40)
     height = half_width * random.uniform(0.2, 0.8) * dome(centre, half_width, random.uniform(1, 2))

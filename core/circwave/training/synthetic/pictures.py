@@ -12,7 +12,8 @@ DOWN, ACROSS = np.mgrid[:SIZE, :SIZE].astype(np.float32) / SIZE
 
 def clouds(random: Generator) -> Array:
     """Noise with a power-law spectrum, as natural textures have."""
-    roughness, picture = random.uniform(-0.3, 1.1), np.zeros((SIZE, SIZE), np.float32)
+    roughness = random.uniform(-0.3, 1.1)
+    picture: Array = np.zeros((SIZE, SIZE), np.float32)
     stretch = random.choice([1, 1, 1, 3, 10])
     for cells in (3, 7, 15, 31, 63, 127, 255):
         noise = random.standard_normal((cells, max(cells // stretch, 2)), np.float32)

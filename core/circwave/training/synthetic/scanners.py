@@ -14,7 +14,9 @@ Array = NDArray[Any]
 
 def rescan(pixels: Array, random: Generator) -> Array:
     """Another tone curve, sharpness, noise floor and speckle. The geometry stays."""
-    signal = (pixels.astype(np.float32) / 255) ** np.float32(np.exp(random.uniform(-0.45, 0.4)))
+    signal: Array = (pixels.astype(np.float32) / 255) ** np.float32(
+        np.exp(random.uniform(-0.45, 0.4))
+    )
     signal = cv2.GaussianBlur(signal, (0, 0), random.uniform(0.3, 1.3))
     floor, gain = random.uniform(0, 0.3), random.uniform(0.6, 1)
     haze = random.uniform(0, 0.1) * np.linspace(1, 0, len(signal), dtype=np.float32)[:, None]

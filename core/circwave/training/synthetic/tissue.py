@@ -52,8 +52,8 @@ class Tissue:
 
     def level(self, share: float) -> float:
         """A grey level between the vitreous (0) and the outer band (1)."""
-        dark = np.quantile(self.pixels[:BASELINE:4, ::8], 0.3)
-        bright = np.quantile(self.pixels[BASELINE - 8 : BASELINE + 4, ::4], 0.8)
+        dark = np.quantile(self.pixels[:BASELINE:6, ::16], 0.3)
+        bright = np.quantile(self.pixels[BASELINE - 8 : BASELINE + 4, ::8], 0.8)
         return float(dark + share * (bright - dark))
 
     def lift(self, rise: Array) -> None:
@@ -76,7 +76,7 @@ class Tissue:
         """Fill a shape with speckle like the scan's own, at a `level`."""
         inner = self.pixels[BASELINE - 50 : BASELINE - 25]
         grain = float(np.diff(inner, axis=1).std()) * (0.6 + 0.5 * min(share, 1))
-        noise = random.standard_normal(shape.shape, np.float32) * grain
+        noise = random.standard_normal(self.pixels.shape, np.float32) * grain
         fill = self.level(share) + cv2.GaussianBlur(noise, (3, 3), 0.5)
         cover = cv2.GaussianBlur(shape.astype(np.float32), (0, 0), softness)
         self.pixels = (self.pixels + cover * (fill - self.pixels)).astype(np.float32)

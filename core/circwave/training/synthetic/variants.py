@@ -38,13 +38,13 @@ def make_variant(
         fault = str(random.choice(list(JUNK), p=[0.5, 0.12, 0.12, 0.12, 0.14]))
         return Lesson(JUNK[fault](retina, random), NO_CLASS, kind, fault=FAULTS.index(fault))
     if kind == Kind.RESCANNED:
-        made = _moved(real, retina, random)
+        made = replace(_moved(real, retina, random), kind=kind)
     elif kind != Kind.OTHER and random.random() < 0.04:
         made = _from_phantom(kind, classes, random)
     else:
         made = _drawn(kind, Tissue.of(retina), classes, random)
     pixels = rescan(made.pixels, random) if random.random() < 0.5 else made.pixels
-    return replace(made, pixels=pixels, kind=kind)
+    return replace(made, pixels=pixels)
 
 
 def _moved(real: Lesson, retina: Retina, random: Generator) -> Lesson:
@@ -67,6 +67,10 @@ def _moved(real: Lesson, retina: Retina, random: Generator) -> Lesson:
 
 def _drawn(kind: Kind, tissue: Tissue, classes: Sequence[str], random: Generator) -> Lesson:
     """Healthy and sick share every step but the lesion, so nothing else gives the class away."""
+    if kind == Kind.HEALTHY and random.random() < 0.1:
+        anatomy.circle_the_disc(tissue, random)
+        pixels = tissue.pixels.clip(0, 255).astype(np.uint8)
+        return Lesson(pixels, NO_CLASS, Kind.JUNK, fault=FAULTS.index("circle"))
     if kind != Kind.OTHER and random.random() < 0.65:
         anatomy.leave_the_fovea(tissue, random)
     target = classes.index(NORMAL)

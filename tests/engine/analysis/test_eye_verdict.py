@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from circwave.analysis.bscan_verdict import OTHER_DISEASE
+from circwave.analysis.eye_verdict import judge_eye
+from circwave.results import BScanResult, ModelInfo
+from circwave.scan import Pattern, Scan
+
+CLASSES = ("normal", "amd", "dme")
+
+
+def result(verdict, *chances, **more):
+    return BScanResult(0, verdict, probabilities=dict(zip(CLASSES, chances, strict=True)), **more)
+
+
+MARKS = {
+    ".": result("normal", 0.98, 0.01, 0.01),
+    "a": result("amd", 0.01, 0.98, 0.01),
+    "w": result("amd", 0.01, 0.98, 0.01, neovascular=True),
+    "d": result("dme", 0.01, 0.01, 0.98),
+    "?": result("uncertain", 0.4, 0.55, 0.05, reason="A close call."),
+    "o": result("uncertain", 0.9, 0.05, 0.05, reason=OTHER_DISEASE),
+    "x": BScanResult(0, "ungradable", "Too noisy."),
+    " ": None,
+}
+
+
+def judge(marks, **facts):
+    results = [MARKS[mark] and replace(MARKS[mark], index=k) for k, mark in enumerate(marks)]
+    scan = Scan(np.zeros((len(marks), 1, 1), np.uint8), **facts)
+    return judge_eye(scan, results, ModelInfo("test", "0", CLASSES))
+
+
+@pytest.mark.parametrize(
+    ("marks", "verdict"),
+    [
+        ("." * 49, "normal"),
+        ("?" + "." * 47 + "x", "normal"),
+        ("." * 10 + "dd" + "." * 37, "dme"),
+        ("." * 60 + "aaa" + "." * 65, "amd"),
+        ("..d....", "uncertain"),
+        ("a" + "." * 48, "uncertain"),
+        ("." * 9 + "??" + "." * 38, "uncertain"),
+        ("...o...", "uncertain"),
+        ("...x...", "uncertain"),
+        ("xxx...xxx", "uncertain"),
+        ("...... ", "uncertain"),
+        ("   ", "uncertain"),
+        ("  aa   ", "amd"),
+        ("aaa.ddd", "uncertain"),
+        ("aaaaadd", "amd"),
+        ("xxx", "ungradable"),
+        ("d", "dme"),
+        ("?", "uncertain"),
+    ],
+)
+def test_verdicts(marks, verdict):
+    assert judge(marks).verdict == verdict
+
+
+def test_a_missing_centre_is_never_normal():
+    assert judge("." * 20, missing=(0,)).verdict == "normal"
+    assert judge("." * 20, missing=(10,)).verdict == "uncertain"
+
+
+def test_every_line_of_a_star_is_central():
+    assert judge("...x..", pattern=Pattern.RADIAL).verdict == "normal"
+    assert judge("x.xx..", pattern=Pattern.RADIAL).verdict == "uncertain"
+
+
+def test_the_verdict_leads_to_its_bscans_new_vessels_first():
+    analysis = judge("." * 20 + "aawwa" + "." * 24)
+    assert analysis.neovascular
+    assert set(analysis.telling[:2]) == {22, 23}
+    assert set(analysis.telling) == set(range(20, 25))
+    assert not judge("..aaa..").neovascular
+
+
+@given(st.text(list(MARKS), min_size=1, max_size=12) | st.text(". d", min_size=1, max_size=70))
+def test_normal_is_said_only_when_nothing_speaks_against_it(marks):
+    analysis = judge(marks)
+    assert (analysis.reason is None) == (analysis.verdict in CLASSES)
+    if analysis.verdict == "normal":
+        assert not set(marks) & set("awdo ")
+    if analysis.verdict in CLASSES:
+        assert max(CLASSES, key=analysis.probabilities.get) == analysis.verdict
