@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from circwave.research.trial import Trial
     from circwave.training.loop import Epoch
 
+LOSS_TITLE = (
+    f"Loss: <font color='{theme.ACCENT}'>training</font>, "
+    f"<font color='{theme.WARNING}'>unseen</font>"
+)
+
 
 class Curves(pg.GraphicsLayoutWidget):
     def __init__(self) -> None:
@@ -23,24 +28,22 @@ class Curves(pg.GraphicsLayoutWidget):
         self.epochs: list[Epoch] = []
         self._plots = [
             self.addPlot(title=title, enableMenu=False)
-            for title in ("Loss", "Balanced accuracy on unseen B-scans, %")
+            for title in (LOSS_TITLE, "Balanced accuracy on unseen B-scans, %")
         ]
         losses, accuracy = self._plots
-        losses.addLegend(offset=(-4, 4), verSpacing=-6)
         self._lines = [
             plot.plot(
                 pen=pg.mkPen(colour, width=2),
-                name=name,
                 antialias=True,
                 symbol="o",
                 symbolSize=4,
                 symbolPen=None,
                 symbolBrush=colour,
             )
-            for plot, colour, name in (
-                (losses, theme.ACCENT, "training"),
-                (losses, theme.WARNING, "unseen"),
-                (accuracy, theme.WARNING, None),
+            for plot, colour in (
+                (losses, theme.ACCENT),
+                (losses, theme.WARNING),
+                (accuracy, theme.WARNING),
             )
         ]
         for plot in self._plots:
@@ -100,7 +103,7 @@ class Scores(QWidget):
                 self._grid.addWidget(
                     theme.label(text, None if row else "heading"), row, column, side
                 )
-        notes = [(_conclusion(trial.gain), None), *((text, "warning") for text in trial.cautions)]
+        notes = [(_conclusion(trial), None), *((text, "warning") for text in trial.cautions)]
         for row, (text, role) in enumerate(notes, len(names) + 1):
             self._grid.addWidget(theme.label(text, role, wrap=True), row, 0, 1, len(heading))
 
@@ -109,9 +112,9 @@ def _with_interval(share: "Estimate") -> str:
     return f"{share.value:.0%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
 
 
-def _conclusion(gain: "Estimate") -> str:
-    finding = "No clear difference"
-    if gain.low > 0 or gain.high < 0:
+def _conclusion(trial: "Trial") -> str:
+    gain, finding = trial.gain, "No clear difference"
+    if trial.enough_patients and (gain.low > 0 or gain.high < 0):
         finding = f"The new model did {'better' if gain.low > 0 else 'worse'}"
     value, low, high = (f"{100 * share:+.0f}" for share in gain)
     return f"{finding} on these patients: {value} points (95% interval {low} to {high})."

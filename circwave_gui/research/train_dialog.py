@@ -219,7 +219,7 @@ def _work(order: Order, engine: Engine, chart: "Chart", job: Job) -> "Trial":
 
     marked: dict[Any, Any] = {}
     if order.folder:
-        data = read_labelled([order.folder], on_progress=reading)
+        data = read_labelled([order.folder], stack_pictures=True, on_progress=reading)
     else:
         chart.settle()
         data, marked = labelled_by_verdict(

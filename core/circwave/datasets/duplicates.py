@@ -1,7 +1,7 @@
 """Find B-scans that are the same picture, or the same place in one eye scanned again."""
 
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import IO
 
 import cv2
 import numpy as np
@@ -25,38 +25,35 @@ def signature(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     return detail / max(float(np.linalg.norm(detail)), 1.0)
 
 
-def similar_pairs(
-    signatures: Iterable[NDArray[np.float32]], count: int
-) -> Iterator[tuple[int, int]]:
-    """Pairs (i, j), i < j, of nearly identical pictures.
+class Signatures:
+    """All pairs are screened on short random projections. The signatures themselves wait in
+    `store`, an empty file, and are read back only to confirm a candidate."""
 
-    All pairs are screened on short random projections; the signatures wait on disk and are read
-    back only to confirm a candidate.
-    """
-    if count < 2:
-        return
-    projection = np.random.default_rng(0).standard_normal((SIDE**2, SKETCH_SIZE), dtype=np.float32)
-    sketches = np.empty((count, SKETCH_SIZE), np.float32)
-    with tempfile.TemporaryFile() as store:
-        for index, vector in enumerate(signatures):
-            store.write(vector.astype(np.float16).tobytes())
-            sketch = vector @ projection
-            sketches[index] = sketch / max(float(np.linalg.norm(sketch)), 1e-6)
+    def __init__(self, count: int, store: IO[bytes]) -> None:
+        random = np.random.default_rng(0)
+        self._projection = random.standard_normal((SIDE**2, SKETCH_SIZE), dtype=np.float32)
+        self._sketches = np.empty((count, SKETCH_SIZE), np.float32)
+        self._store, self._count = store, 0
 
-        def stored(index: int) -> NDArray[np.float32]:
-            store.seek(index * 2 * SIDE**2)
-            return np.frombuffer(store.read(2 * SIDE**2), np.float16).astype(np.float32)
+    def add(self, pixels: NDArray[np.uint8]) -> None:
+        vector = signature(np.ascontiguousarray(pixels))
+        self._store.write(vector.astype(np.float16).tobytes())
+        sketch = vector @ self._projection
+        self._sketches[self._count] = sketch / max(float(np.linalg.norm(sketch)), 1e-6)
+        self._count += 1
 
-        for i, j in _candidates(sketches):
-            if stored(i) @ stored(j) >= SAME_PICTURE:
-                yield i, j
+    def similar_pairs(self, groups: NDArray[np.intp]) -> Iterator[tuple[int, int]]:
+        """Nearly identical pictures in different groups. Within a volume, most are alike."""
+        for top in range(0, self._count, BLOCK):
+            for left in range(top, self._count, BLOCK):
+                scores = self._sketches[top : top + BLOCK] @ self._sketches[left : left + BLOCK].T
+                close = np.flatnonzero(scores > SAME_PICTURE - SKETCH_MARGIN)
+                first, second = top + close // scores.shape[1], left + close % scores.shape[1]
+                new = (first < second) & (groups[first] != groups[second])
+                for i, j in zip(first[new].tolist(), second[new].tolist(), strict=True):
+                    if self._stored(i) @ self._stored(j) >= SAME_PICTURE:
+                        yield i, j
 
-
-def _candidates(sketches: NDArray[np.float32]) -> Iterator[tuple[int, int]]:
-    for top in range(0, len(sketches), BLOCK):
-        for left in range(top, len(sketches), BLOCK):
-            scores = sketches[top : top + BLOCK] @ sketches[left : left + BLOCK].T
-            for place in np.flatnonzero(scores > SAME_PICTURE - SKETCH_MARGIN).tolist():
-                row, column = divmod(place, scores.shape[1])
-                if top + row < left + column:
-                    yield top + row, left + column
+    def _stored(self, index: int) -> NDArray[np.float32]:
+        self._store.seek(index * 2 * SIDE**2)
+        return np.frombuffer(self._store.read(2 * SIDE**2), np.float16).astype(np.float32)

@@ -1,12 +1,13 @@
 """Which examples must stay on one side of a split."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
+from tempfile import TemporaryFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.datasets.duplicates import signature, similar_pairs
+from circwave.datasets.duplicates import Signatures
 from circwave.datasets.example import Example
 from circwave.datasets.names import patient_in_name, patient_key
 from circwave.errors import CircWaveError
@@ -31,7 +32,12 @@ def patient_groups(
     sets = DisjointSet(range(len(examples)))
     first_with: dict[object, int] = {}
 
-    def signatures() -> Iterator[NDArray[np.float32]]:
+    def numbered() -> NDArray[np.intp]:
+        numbers: dict[int, int] = {}
+        return np.array([numbers.setdefault(sets[k], len(numbers)) for k in sets], np.intp)
+
+    with TemporaryFile() as store:
+        signatures = Signatures(len(examples), store)
         for index, example in enumerate(examples):
             pixels = example.pixels()
             patients = [example.patient, patient_in_name(example.path)]
@@ -39,14 +45,12 @@ def patient_groups(
             keys += [(example.path, example.series), blake2b(pixels.tobytes()).digest()[:16]]
             for key in keys:
                 sets.merge(index, first_with.setdefault(key, index))
-            yield signature(np.ascontiguousarray(pixels))
+            signatures.add(pixels)
             if on_progress:
                 on_progress(index + 1, len(examples))
-
-    for i, j in similar_pairs(signatures(), len(examples)):
-        sets.merge(i, j)
-    numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(sets[i], len(numbers)) for i in range(len(sets))], np.intp)
+        for i, j in signatures.similar_pairs(numbered()):
+            sets.merge(i, j)
+    return numbered()
 
 
 def require_patients(examples: Sequence[Example]) -> None:

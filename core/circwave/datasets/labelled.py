@@ -13,7 +13,7 @@ from circwave.datasets.folders import class_and_patient, is_class_folder
 from circwave.datasets.names import DEFAULT_MERGES, tidy
 from circwave.datasets.table import read_table
 from circwave.errors import CircWaveError
-from circwave.readers import Series, find_series
+from circwave.readers import Grouping, Series, find_series
 from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave.scan import Pattern
 
@@ -47,14 +47,19 @@ def read_labelled(
     paths: Iterable[str | Path],
     *,
     merges: Mapping[str, str] = DEFAULT_MERGES,
+    stack_pictures: bool = False,
     on_progress: Callable[[int], None] | None = None,
 ) -> LabelledData:
-    """Gather examples from folders and CSV files. `merges` renames classes: {"cnv": "amd"}."""
+    """Gather examples from folders and CSV files. `merges` renames classes: {"cnv": "amd"}.
+
+    With `stack_pictures`, a patient's folder of numbered pictures is one eye under one label.
+    """
+    grouping: Grouping = "auto" if stack_pictures else "separate"
     roots = [Path(path).resolve() for path in paths]
     found: dict[tuple[Path, int, int], Example] = {}
     skipped: list[str] = []
     for root in roots:
-        for series, label, patient, bscan in _labelled_series(root, roots, skipped):
+        for series, label, patient, bscan in _labelled_series(root, roots, grouping, skipped):
             if problem := _unusable(series):
                 skipped.append(problem)
                 continue
@@ -111,11 +116,11 @@ def parse_merges(rules: Iterable[str]) -> dict[str, str]:
 
 
 def _labelled_series(
-    path: Path, roots: list[Path], skipped: list[str]
+    path: Path, roots: list[Path], grouping: Grouping, skipped: list[str]
 ) -> Iterator[tuple[Series, str, str | None, int | None]]:
     if path.is_dir():
         is_class = is_class_folder(path, roots)
-        for series in find_series(path, grouping="separate"):
+        for series in _scans_below(path, is_class, grouping):
             label, patient = class_and_patient(path, series.source, is_class)
             if label:
                 yield series, label, patient, None
@@ -125,7 +130,7 @@ def _labelled_series(
         raise CircWaveError(f"{path} does not exist.")
     elif path.suffix.lower() in TABLE_SUFFIXES:
         for row in read_table(path):
-            listed = list(find_series(row.path.resolve(), grouping="separate"))
+            listed = list(find_series(row.path.resolve(), grouping=grouping))
             chosen = [series for series in listed if row.series in (None, series.index)]
             if not chosen:
                 raise CircWaveError(f"{row.place}: no such scan in {row.path}.")
@@ -136,6 +141,16 @@ def _labelled_series(
             f"{path} carries no label. Give a folder with a folder for each class, or a CSV file "
             "of path, label and patient."
         )
+
+
+def _scans_below(root: Path, root_is_class: bool, grouping: Grouping) -> Iterator[Series]:
+    for series in find_series(root, grouping=grouping):
+        stacked = series.format == "picture folder"
+        if stacked and class_and_patient(root, series.source, root_is_class)[1] is None:
+            # NORMAL/1.png, NORMAL/2.png … count up too, but are not one eye.
+            yield from (one for file in series.files for one in find_series(file))
+        else:
+            yield series
 
 
 def _unusable(series: Series) -> str | None:

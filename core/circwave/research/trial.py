@@ -52,6 +52,10 @@ class Trial:
     gain: Estimate
     cautions: tuple[str, ...]
 
+    @property
+    def enough_patients(self) -> bool:
+        return min(self.patients) >= FEW_PATIENTS
+
 
 def run_trial(
     request: Request,

@@ -108,3 +108,13 @@ def test_a_faulty_table_names_the_cause(lay_out, content, message):
     table.write_bytes(content)
     with pytest.raises(CircWaveError, match=message):
         read_labelled([table])
+
+
+def test_numbered_pictures_are_one_eye_on_request_but_only_in_a_patients_folder(lay_out):
+    root = lay_out(*(f"{folder}/{n}.png" for folder in ("DME/p", "NORMAL") for n in (1, 2, 3)))
+    stacked = read_labelled([root], stack_pictures=True).examples
+    assert sorted((e.label, e.index, e.whole_eye) for e in stacked) == [
+        *(("dme", index, True) for index in range(3)),
+        *[("normal", 0, False)] * 3,
+    ]
+    assert not any(e.whole_eye for e in read_labelled([root]).examples)
