@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -22,10 +23,12 @@ from circwave_gui.window.header import Banner
 from circwave_gui.window.jobs import Job, Worker, drop_jobs
 from circwave_gui.window.state import State
 
+if TYPE_CHECKING:
+    from circwave.readers import Series
+
 MOST_SERIES = 100  # offered from one file or folder
 LEGEND = (
-    f"Right minus left, in µm. = is within the measuring error "
-    f"({change.LEAST_ERROR_UM:.0f} µm or {change.ERROR_SHARE:.0%})."
+    f"= within the measuring error ({change.LEAST_ERROR_UM:.0f} µm or {change.ERROR_SHARE:.0%})."
 )
 _STEPS_UP = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 _STEPS = {
@@ -102,9 +105,8 @@ class Comparison(QDialog):
         self.problem = Banner("error")
         self.changes, self.trend = ChangeView(), TrendView()
         self._change_title = theme.label(role="heading")
-        self._change_box = stacked(
-            self._change_title, self.changes, theme.label(LEGEND, "muted", wrap=True)
-        )
+        self._change_note = theme.label(role="muted", wrap=True)
+        self._change_box = stacked(self._change_title, self.changes, self._change_note)
         trend_note = theme.label("This eye's central 1 mm, on the fovea.", "muted", wrap=True)
         trend_box = stacked(
             theme.label("Central thickness (µm)", "heading"), self.trend, trend_note
@@ -153,11 +155,14 @@ class Comparison(QDialog):
         return [
             Choice(
                 f"{series.source.name}: {scan_label(series.eye, series.acquired, series.shape[0])}",
-                partial(self._chart.load, series),
+                partial(self._read, series),
             )
             for series in found
             if series.shape and not series.error
         ]
+
+    def _read(self, series: "Series") -> Scan:
+        return self._chart.restore(series.load())
 
     def _offer(self, choices: list[Choice]) -> None:
         first = len(self._choices)
@@ -223,7 +228,11 @@ class Comparison(QDialog):
         marks = change.mismatches(this, other) if this and other else ()
         self.mismatches.setText(" · ".join(marks))
         self.mismatches.setVisible(bool(marks))
-        self._change_title.setText("Difference" if marks else "Change")
+        self._change_title.setText("Difference (µm)" if marks else "Change (µm)")
+        sense = (
+            f"{right.name} minus {left.name}" if left.name != right.name else "Second minus first"
+        )
+        self._change_note.setText(f"{sense}.\n{LEGEND}" if other else "")
 
         before, after = left.measurer.measurement, right.measurer.measurement
         if not (before and after):

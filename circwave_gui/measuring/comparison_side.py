@@ -1,7 +1,9 @@
 """One of two scans side by side: whose it is, its B-scan, and its map."""
 
+from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
+from circwave.measurement import Measurement
 from circwave_gui import wording
 from circwave_gui.measuring.calipers import ScaleBar
 from circwave_gui.measuring.history import scan_label
@@ -35,10 +37,17 @@ class Side(QWidget):
         column.setSpacing(2)
         for widget in (self.title, self.identity, self.view, self.place):
             column.addWidget(widget, int(widget is self.view))
+        self._framed: object = None
         self._distance: float | None = None
         measurer.changed.connect(self._show)
         self.state.index_changed.connect(self._show_place)
         self._show()
+
+    @property
+    def name(self) -> str:
+        scan = self.state.scan
+        day = wording.date_text(scan.acquired) if scan and scan.acquired else "undated"
+        return f"{scan.eye or 'Unknown eye'} {day}" if scan else " "
 
     def set_distance(self, distance: float | None) -> None:
         """How many µm its B-scan lies from the other side's, where that is worth saying."""
@@ -54,12 +63,23 @@ class Side(QWidget):
             facts = [name, f"ID {scan.patient.id or wording.UNKNOWN}"]
             facts.append(scan.scanner or "scanner unknown")
         self.identity.setText(" ".join(" · ".join(facts).split()))
-        self.map_title.setText(self.title.text().rsplit(" · ", 1)[0])
+        self.map_title.setText(self.name)
+        if measurement and measurement.traced is not self._framed:
+            self._framed = measurement.traced
+            self._frame_retina(measurement)
         notes = list(measurement.notes) if measurement else []
         if measurement and measurement.map and not measurement.fovea:
             notes.insert(0, "The fovea was not found: drag the grid onto it.")
         self.map_note.setText(" ".join(notes))
         self._show_place()
+
+    def _frame_retina(self, measurement: Measurement) -> None:
+        """Two B-scans share the window, so each leaves out the empty depth round its retina."""
+        layers, height = measurement.layers, measurement.scan.pixels.shape[1]
+        if (reliable := layers.reliable).any():
+            top = max(layers.ilm.rows[reliable].min() / height - 0.03, 0)
+            bottom = min(layers.bruch.rows[reliable].max() / height + 0.1, 1)
+            self.view.shared_zoom.show(QRectF(0, top, 1, bottom - top))
 
     def _show_place(self) -> None:
         scan = self.state.scan

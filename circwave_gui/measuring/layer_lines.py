@@ -17,7 +17,7 @@ from circwave_gui.measuring.overlay import GRAB_DISTANCE, Overlay, paint_label
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import ImageView
 
-TRACED, UNRELIABLE, BY_HAND = "#56b4e9", "#ff8a3d", "#ffffff"
+TRACED, UNRELIABLE, BY_HAND = "#2fc4ff", "#ff8a3d", "#ffffff"
 NAMES = {Line.ILM: "ILM", Line.BRUCH: "Bruch's membrane"}
 
 
@@ -66,7 +66,7 @@ class LayerLines(Overlay):
                 rows[correction.columns], by_hand[correction.columns] = correction.rows, True
             unreliable = ~boundary.reliable[index] & ~by_hand
             doubtful |= unreliable.mean() > 0.02
-            width = 2 if self._hovered and self._hovered[0] == line else 1
+            width = 2.5 if self._hovered and self._hovered[0] == line else 1.4
             for where, colour, style in (
                 (~unreliable & ~by_hand, TRACED, Qt.PenStyle.SolidLine),
                 (by_hand, BY_HAND, Qt.PenStyle.SolidLine),

@@ -87,15 +87,13 @@ class Measurement:
             return ()
         scan, unreliable = self.scan, 1 - self.layers.reliable.mean()
         notes = {
-            "The eye is unknown, so no zone is nasal or temporal.": scan.eye is None,
-            "The B-scans' direction is unknown, so no zone is superior or inferior.": (
-                "up" not in self.letters
-            ),
-            "The zones' size is estimated for an average eye.": scan.spacing.estimated,
-            "The spacing was entered by hand.": "spacing" in scan.entered_by_hand,
-            "The fovea was marked by hand.": self.adjustments.fovea is not None,
-            "Lines were corrected by hand.": bool(self.adjustments.corrections),
-            f"{unreliable:.0%} of the lines is unreliable and left out.": unreliable >= 0.02,
+            "Eye unknown: no nasal or temporal.": scan.eye is None,
+            "Direction unknown: no superior or inferior.": "up" not in self.letters,
+            "Zone sizes estimated for an average eye.": scan.spacing.estimated,
+            "Spacing entered by hand.": "spacing" in scan.entered_by_hand,
+            "Fovea marked by hand.": self.adjustments.fovea is not None,
+            "Lines corrected by hand.": bool(self.adjustments.corrections),
+            f"Unreliable lines left out: {unreliable:.0%}.": unreliable >= 0.02,
         }
         return tuple(note for note, applies in notes.items() if applies)
 

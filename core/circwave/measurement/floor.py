@@ -17,7 +17,7 @@ def floor_of(rows: NDArray, trust: NDArray, dome: float) -> NDArray:
     """
     rows = rows.astype(np.float64)
     bulge = dome / 2 * (np.arange(len(rows)) - len(rows) / 2) ** 2
-    curve = _taut_below(smooth(rows, 2.5) - bulge, trust >= 0.5 * np.median(trust)) + bulge
+    curve = _taut_below(smooth(rows, 2.5) - bulge, trust >= 0.35 * np.percentile(trust, 75)) + bulge
     for tolerance in (2.5, 2, 2):
         rise = (curve - rows) / tolerance
         weights = trust / (1 + np.where(rise > 0, rise, rise / 3) ** 2) ** 3

@@ -1,18 +1,15 @@
 """A B-scan at the one scale and brightness that the tracing is written for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.preprocessing.borders import strip_borders
-from circwave.preprocessing.outer_band import COLUMNS, trace_retina
-from circwave.preprocessing.sampling import column_sums
+from circwave.preprocessing.retina import SMALLEST, locate_retina
 
 ROW = 3.87  # µm
 COLUMN = 23.4
-SMALLEST = 32  # pixels either way
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +17,7 @@ class Section:
     image: NDArray[np.float32]  # (column, row); the vitreous near 0, the RPE near 1
     surface: NDArray  # rough rows of the retina's surface
     band: NDArray  # and of its bright outer band
+    ceiling: NDArray  # the first row of signal, under any white wedge
     contrast: float  # grey levels between 0 and 1
     box: tuple[int, int, int, int]  # top, bottom, left and right in the B-scan
     width: int  # of the B-scan
@@ -48,14 +46,12 @@ def prepare(
     pixels: NDArray[np.uint8], axial: float | None, lateral: float | None
 ) -> Section | None:
     """None when there is too little picture to search."""
-    cleaned, box = strip_borders(np.array(pixels, order="C"))
-    top, bottom, left, right = box
-    inside = cleaned[top:bottom, left:right]
-    height, width = inside.shape
-    if min(height, width) < SMALLEST:
+    if (retina := locate_retina(pixels)) is None:
         return None
-    narrow = cv2.resize(inside, (COLUMNS, height), interpolation=cv2.INTER_AREA)
-    surface, band, _ = trace_retina(column_sums(np.asarray(narrow, np.uint8)))
+    box = top, bottom, left, right = retina.top, retina.bottom, retina.left, retina.right
+    inside = retina.cleaned[top:bottom, left:right]
+    height, width = inside.shape
+    surface, band = retina.surface - top, retina.band - top
     axial = axial or _working_scale(band - surface, len(pixels))
     rows = int(np.clip(round(height * axial / ROW), SMALLEST, 2048))
     columns = int(np.clip(round(width * lateral / COLUMN), 64, 768)) if lateral else 256
@@ -63,13 +59,19 @@ def prepare(
     if rows != height:
         method = cv2.INTER_AREA if rows < height else cv2.INTER_LINEAR
         image = cv2.resize(image, (columns, rows), interpolation=method)
-    surface, band = (_stretch((v + 0.5) * rows / height - 0.5, columns) for v in (surface, band))
+    ceiling = (inside == pixels[top:bottom, left:right]).argmax(axis=0)
+    surface, band, ceiling = (
+        _stretch((line + 0.5) * rows / height - 0.5, columns) for line in (surface, band, ceiling)
+    )
 
-    raw = Section(cv2.transpose(image).astype(np.float32), surface, band, 1, box, pixels.shape[1])
-    dark = float(np.median(raw.along(np.maximum(surface, 24), -24, -6).mean(axis=1)))
+    grey = cv2.transpose(image).astype(np.float32)
+    raw = Section(grey, surface, band, ceiling, 1, box, pixels.shape[1])
+    # Measured where most of it is in the frame: the retina may touch the top elsewhere.
+    room = np.flatnonzero(surface >= min(24, np.percentile(surface, 80)))
+    dark = float(np.median(raw.along(np.maximum(surface, 12), -12, -5)[room].mean(axis=1)))
     bright = float(np.median(raw.along(band, -2, 3).mean(axis=1)))
     contrast = max(bright - dark, 1)
-    return Section((raw.image - dark) / contrast, surface, band, contrast, box, raw.width)
+    return replace(raw, image=(grey - dark) / contrast, contrast=contrast)
 
 
 def _working_scale(thickness: NDArray, height: int) -> float:

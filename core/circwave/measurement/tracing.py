@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circwave.measurement.floor import floor_of, smooth
-from circwave.measurement.reliability import reliable_columns
+from circwave.measurement.reliability import reliable_columns, widen
 from circwave.measurement.section import Section, prepare
 from circwave.preprocessing.graph_search import cheapest_path
 
@@ -37,8 +37,8 @@ def trace(pixels: NDArray[np.uint8], axial: float | None, lateral: float | None)
         return Trace(zeros, zeros, nowhere, nowhere, zeros, zeros)
     ilm = _ilm(section)
     rpe = _rpe_outer_face(section, ilm)
-    bruch, seen = _bruch(section, rpe)
-    ilm_reliable, bruch_reliable = reliable_columns(section, ilm, rpe, bruch, seen)
+    bruch, rival = _bruch(section, rpe)
+    ilm_reliable, bruch_reliable = reliable_columns(section, ilm, rpe, bruch, rival)
     return Trace(
         section.rows_in_scan(ilm),
         section.rows_in_scan(bruch),
@@ -79,9 +79,9 @@ def _rpe_outer_face(section: Section, ilm: NDArray) -> NDArray:
 def _bruch(section: Section, rpe: NDArray) -> tuple[NDArray, NDArray]:
     """The RPE's outer face where it lies flat; under lifted RPE, the thin line that continues it.
 
-    Also returns how plainly it is seen in each column, from 0 to 1.
+    Also returns the next best course if that fits nearly as well, and else the same again.
     """
-    trust = np.clip(section.along(rpe, -6, -1).mean(axis=1) / 0.7, 0.05, 1) ** 2
+    trust = _likeness_to_rpe(section, rpe)
     # A broad rise is either lifted RPE or the shape of the eye: try both, and see which fits.
     candidates, tried = [], np.full(len(rpe), np.inf)
     for dome, handicap in DOMES:
@@ -91,13 +91,26 @@ def _bruch(section: Section, rpe: NDArray) -> tuple[NDArray, NDArray]:
             bending = abs(np.diff(line, 2)).sum()
             candidates.append((seen.mean() - 0.05 * bending - handicap, line))
             tried = floor
-    _, best = max(candidates, key=lambda candidate: candidate[0])
-    return _follow_bruch(section, rpe, best, reach=8, blur=2, stiffness=6)
+    candidates.sort(key=lambda candidate: -candidate[0])
+    close = [line for fit, line in candidates[:2] if fit > candidates[0][0] - 0.04]
+    bruch, _ = _follow_bruch(section, rpe, close[0], reach=8, blur=2, stiffness=6)
+    return bruch, bruch + close[-1] - close[0]
+
+
+def _likeness_to_rpe(section: Section, rpe: NDArray) -> NDArray:
+    """Near 0 where the path has slipped into the choroid or down the optic disc."""
+    strip = section.along(rpe, -36, 0)
+    band, nuclei = strip[:, -6:-1].mean(axis=1), strip[:, :14].mean(axis=1)
+    depth = rpe - section.band
+    slipped = (depth > np.median(depth) + 9) | (abs(np.gradient(smooth(rpe, 3))) > 2.2)
+    slipped |= smooth(band - nuclei, 3) < 0.08
+    return np.where(widen(slipped, 2), 0.003, np.clip(band / 0.7, 0.05, 1) ** 2)
 
 
 def _follow_bruch(
     section: Section, rpe: NDArray, guide: NDArray, reach: int, blur: float, stiffness: float
 ) -> tuple[NDArray, NDArray]:
+    """The line near `guide`, and how plainly it shows in each column, up to 1."""
     offsets = np.arange(-reach, reach)
     strip = _blur(section.along(guide, -reach, reach), blur, 0.9)
     fall = -_slope(strip)
