@@ -47,7 +47,7 @@ def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) 
 def _dialog(parent: QWidget, title: str, chosen: Callable[[str], None]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(_last_folder()))
     dialog.accepted.connect(lambda: chosen(dialog.selectedFiles()[0]))
-    dialog.finished.connect(dialog.deleteLater, Qt.ConnectionType.QueuedConnection)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return dialog
 
 

@@ -30,7 +30,7 @@ class Chart(QObject):
         super().__init__(parent)
         self.state = state
         self.records = Records()
-        self.review = Review()
+        self.review = self._stored = Review()
         self._scan: Scan | None = None
         self._edits = 0
         self._last: list[Future[Any]] = []
@@ -47,7 +47,10 @@ class Chart(QObject):
         return scan
 
     def run(
-        self, work: Callable[[Records], T], on_done: Callable[[T], object] | None = None
+        self,
+        work: Callable[[Records], T],
+        on_done: Callable[[T], object] | None = None,
+        on_error: Callable[[str], object] | None = None,
     ) -> None:
         """Use the records after all earlier calls. Unlike a job, it outlives a closing window."""
         earlier, records = self._last, self.records
@@ -60,7 +63,7 @@ class Chart(QObject):
         future = pool.submit(in_turn)
         pool.shutdown(wait=False)
         self._last = [future]
-        self._worker.submit(lambda _: future.result(), on_done, self.state.error.emit)
+        self._worker.submit(lambda _: future.result(), on_done, on_error or self.state.error.emit)
 
     def settle(self) -> None:
         """For worker threads: wait until all that was asked so far is written."""
@@ -109,10 +112,17 @@ class Chart(QObject):
 
         def adopt(stored: Review) -> None:
             self.review_saved.emit(scan, stored)
+            if scan is self.state.scan:
+                self._stored = stored
             if edit == self._edits:
                 self._show(stored)
 
-        self.run(write_and_read, adopt)
+        def fail(sentence: str) -> None:
+            self.state.error.emit(sentence)
+            if edit == self._edits:  # no verdict may look saved; typed words stay, to be copied
+                self._show(replace(self._stored, comment=self.review.comment))
+
+        self.run(write_and_read, adopt, fail)
 
     def _follow_scan(self) -> None:
         scan, before = self.state.scan, self._scan
@@ -120,7 +130,10 @@ class Chart(QObject):
         same = scan and before and scan.pixels is before.pixels and scan.patient == before.patient
         if scan and (same or scan.entered_by_hand):
             self.run(lambda records: records.set_entered(scan))
-        self._edit(self.review if same else Review(), lambda records, scan: None)
+        if not same:
+            self._stored = Review()
+            self._show(self._stored)
+        self.refresh()
 
     def _show(self, review: Review) -> None:
         if review != self.review:

@@ -70,10 +70,10 @@ class ReviewPanel(QWidget):
         self.comment.setFocus()
         self.comment.moveCursor(self.comment.textCursor().MoveOperation.End)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
             self._chart.refresh()
-        super().changeEvent(event)
+        return super().event(event)
 
     def _clicked(self, verdict: str, _checked: bool = False) -> None:
         self.choose(verdict)

@@ -102,6 +102,7 @@ def font(style: Style, scale: float = 1) -> QFont:
     chosen.setPixelSize(round(style.size * scale))
     chosen.setBold(style.bold)
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    chosen.setFeature(QFont.Tag("liga"), 0)  # "fi" as one glyph cannot be searched for
     return chosen
 
 

@@ -57,7 +57,8 @@ def _heading(canvas: Canvas, box: QRectF, report: Report) -> float:
         canvas.text(below(box, 2), f"Made on {wording.date_text(report.made)}", SMALL, RIGHT)
     name, eye = columns(below(box, 13), [3, 1], _GAP)
     absent = "withheld" if report.anonymous else wording.UNKNOWN
-    who = "Anonymised" if report.anonymous else patient.name or "Patient unknown"
+    nameless = "Name unknown" if patient.id else "Patient unknown"
+    who = "Anonymised" if report.anonymous else patient.name or nameless
     canvas.line_of(name, who, Style(17, bold=True), smallest=8)
     side = wording.eye_text(scan.eye) if scan.eye else "Eye unknown"
     canvas.text(eye, side, Style(17, bold=True), RIGHT)
@@ -69,10 +70,10 @@ def _heading(canvas: Canvas, box: QRectF, report: Report) -> float:
         "Examined": scan.acquired,
         "Scanner": scan.scanner,
     }
-    cells = columns(below(box, 41), [1.6, 1, 1, 2.4], _GAP)
+    cells = columns(below(box, 41), [2, 1, 1, 2], _GAP)
     for cell, (label, value) in zip(cells, facts.items(), strict=True):
         canvas.text(cell, label, SMALL)
-        canvas.line_of(below(cell, 9), str(value or absent), Style(9.5))
+        canvas.line_of(below(cell, 9), str(value or absent), Style(9.5), smallest=5)
     return 66
 
 

@@ -155,7 +155,7 @@ def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
         words = "The picture is left out: with no retina found, it could show a patient's details."
         canvas.text(box, words, BODY)
         return
-    stacked = len(shown) == 1 and box.height() > 340
+    stacked = len(shown) == 1 and box.height() > 300
     rows = 2 if stacked and shown[0].heated is not None else len(shown)
     room = (box.height() + 5) / rows - _CAPTION - 5
     for figure in shown:

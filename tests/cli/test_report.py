@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from circwave.readers import read_scan
+from circwave_gui.cli import main
+from circwave_gui.records.store import Records
+from tests.gui.records.desk import export, pdf_text
+
+
+@pytest.fixture(autouse=True)
+def private_records(tmp_path, monkeypatch):
+    monkeypatch.setenv("CIRCWAVE_DATA_DIR", str(tmp_path / "data"))
+
+
+def test_a_real_volume_with_no_display(real_data, tmp_path):
+    source, output = real_data / "formats" / "constructed-opt.dcm", tmp_path / "report.pdf"
+    Records().set_verdict(read_scan(source), "amd")
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in screens}
+    command = [sys.executable, "-m", "circwave_gui", "report", source, "-o", output]
+    subprocess.run(command, env=environment, check=True)
+    text = pdf_text(output)
+    for words in ("Müller, Tëst", "OD (right)", "Doctor's verdict Dry AMD", "Consistent with AMD"):
+        assert words in text
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("in -o new.pdf", "holds 2 scans. Choose with --series"),
+        ("in -o new.pdf --series 2", "holds 2 scans"),
+        ("in/A.dcm -o new.doc", "must end in .pdf"),
+        ("in/A.dcm -o old.pdf", "already exists"),
+        ("in/A.dcm -o in/A.dcm --force", "scan itself"),
+        ("in/A.dcm -o absent/new.pdf", "no folder"),
+        ("in/A.dcm -o new.pdf --eye OS", "the file says OD"),
+        ("absent.dcm -o new.pdf", "absent.dcm"),
+    ],
+)
+def test_a_refusal_names_the_cause_and_writes_nothing(tmp_path, monkeypatch, capsys, words, cause):
+    def files():
+        return {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+
+    monkeypatch.chdir(tmp_path)
+    for patient in "AB":
+        export(tmp_path / "in", patient)
+    (tmp_path / "old.pdf").write_text("mine")
+    before = files()
+    assert main(["report", *words.split()]) == 1
+    assert cause in capsys.readouterr().err and files() == before

@@ -1,0 +1,40 @@
+import pytest
+
+from circwave.errors import CircWaveError
+from circwave.files import save_bytes, unused_path, write_whole
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def test_a_file_is_replaced_only_when_asked(tmp_path):
+    path = tmp_path / "a.pdf"
+    save_bytes(path, b"old")
+    with pytest.raises(CircWaveError, match=r"a\.pdf already exists"):
+        save_bytes(path, b"new")
+    assert unused_path(path).name == "a (2).pdf"
+    save_bytes(path, b"new", replace=True)
+    assert contents(tmp_path) == {"a.pdf": b"new"}
+
+
+def test_a_fault_half_way_leaves_the_old_file_and_nothing_else(tmp_path):
+    save_bytes(tmp_path / "a", b"old")
+    with pytest.raises(CircWaveError, match="No space"):  # noqa: SIM117
+        with write_whole(tmp_path / "a", replace=True) as file:
+            file.write(b"half")
+            raise OSError(28, "No space left on device")
+    assert contents(tmp_path) == {"a": b"old"}
+
+
+def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
+    with pytest.raises(CircWaveError, match="already exists"), write_whole(tmp_path / "a") as file:
+        file.write(b"mine")
+        (tmp_path / "a").write_bytes(b"theirs")
+    assert contents(tmp_path) == {"a": b"theirs"}
+
+
+@pytest.mark.parametrize(("name", "cause"), [("absent/a", "no folder"), (".", "is a folder")])
+def test_an_impossible_target_names_the_cause(tmp_path, name, cause):
+    with pytest.raises(CircWaveError, match=cause):
+        save_bytes(tmp_path / name, b"", replace=True)

@@ -1,0 +1,186 @@
+import io
+import unicodedata
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from pydicom import dcmread
+
+from circwave.errors import CircWaveError
+from circwave.phantom import make_volume
+from circwave.readers import read_scan
+from circwave.scan import DicomSource, Patient, Scan
+from circwave_gui.records.store import Records
+from circwave_gui.report.content import compose, file_stem
+from circwave_gui.report.saving import save_report
+from tests.gui.records.desk import export, pdf_text, run
+from tests.gui.records.scripted import FINDINGS, ScriptedAnalyser, pixels
+
+
+@pytest.fixture(scope="module")
+def scan():
+    made = make_volume("dme", bscans=13, shape=(248, 256), axial=7.74).scan
+    volume = made.pixels.copy()
+    volume[0, 0, 0] = FINDINGS.index("dme")
+    return replace(
+        made,
+        pixels=volume,
+        source=Path("/exports/Lovelace/scan.dcm"),
+        patient=Patient("Lovelace, Ada", "ID-4711", date(1950, 1, 2), "F"),
+        acquired=date(2024, 5, 6),
+        notes=("Lovelace.xml names a missing file.",),
+        dicom=DicomSource({"PatientName": "Lovelace^Ada", "StudyInstanceUID": "1.2.4711"}),
+        synthetic=False,
+    )
+
+
+def report_of(scan, comment="", keys=(), analyser=None, **options):
+    records = Records()
+    records.set_verdict(scan, "neovascular")
+    records.edit_comment(scan, "", comment)
+    for index in keys:
+        records.mark_key_bscan(scan, index, True)
+    analysis = (analyser or ScriptedAnalyser()).analyse(scan)
+    return compose(scan, analysis, records.find(scan), **options)
+
+
+def printed(report, folder, paper="a4"):
+    (path,) = save_report(report, folder / "report.pdf", paper, replace=True)
+    return pdf_text(path)
+
+
+@pytest.mark.parametrize(("paper", "size"), [("a4", "595 x 842"), ("letter", "612 x 792")])
+def test_one_page_of_real_text_says_everything(scan, tmp_path, paper, size):
+    report = report_of(scan, "<b>see</b> & =1+1", keys=[2])
+    text = printed(report, tmp_path, paper)
+    for words in (
+        *("Lovelace, Ada", "ID-4711", "1950-01-02", "2024-05-06", "OD (right)"),
+        *("Doctor's verdict Neovascular AMD <b>see</b> & =1+1", "Consistent with DME", "DME 90%"),
+        *("13 of 13 B-scans graded", "B-scan 3 of 13 · doctor's choice", "B-scan 7 of 13"),
+        *("Fundus image", f"{report.measurement.etdrs_um['C0']:.0f}", "evidence for DME"),
+        *("three classes only", "vein occlusion", "not a certified medical device"),
+        report.analysis.model.version,
+    ):
+        assert words in text
+    facts = " ".join(run("pdfinfo", tmp_path / "report.pdf").split())
+    assert "Pages: 1 " in facts and size in facts
+
+
+def test_what_is_not_known_says_so(tmp_path):
+    bare = Scan(pixels("ungradable", shape=(1, 64, 96)))
+    text = printed(compose(bare, ScriptedAnalyser().analyse(bare)), tmp_path)
+    for words in ("Patient unknown", "Eye unknown", "Not yet given", "No retina was found."):
+        assert words in text
+    assert "µm" not in text and "%" not in text
+
+
+def test_a_chinese_name_prints_in_its_own_letters(scan, tmp_path):
+    text = printed(report_of(replace(scan, patient=Patient("王小明"))), tmp_path)
+    assert "王小明" in unicodedata.normalize("NFKC", text)
+
+
+def test_a_persian_name_prints_joined_and_from_right_to_left(scan, tmp_path):
+    printed(report_of(replace(scan, patient=Patient("محمد"))), tmp_path)
+    text = run("pdftotext", "-layout", tmp_path / "report.pdf", "-")
+    letters = [unicodedata.name(letter, "") for letter in text]
+    assert [name.removeprefix("ARABIC LETTER ") for name in letters if "ARABIC" in name] == [
+        "MEEM INITIAL FORM",
+        "HAH MEDIAL FORM",
+        "MEEM MEDIAL FORM",
+        "DAL FINAL FORM",
+    ]
+
+
+def test_long_texts_and_many_classes_keep_to_the_page(scan, tmp_path):
+    classes = ("normal", "dme", *(f"a clinic's own class {n}" for n in range(9)))
+    long_named = replace(scan, patient=Patient("Wolfeschlegel" * 4 + ", Hubert", "9" * 40))
+    report = report_of(long_named, "word " * 5000, range(13), ScriptedAnalyser("own", classes))
+    text = printed(report, tmp_path, "letter")
+    for words in (", Hubert", "9" * 40, "cut short", "11 classes", "B-scan 1 of 13"):
+        assert words in text
+
+
+def test_the_models_most_telling_bscan_is_never_crowded_out(scan):
+    report = report_of(scan, keys=[0, 1, 2, 3])
+    assert [figure.index for figure in report.figures] == [0, 1, report.analysis.telling[0]]
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".png", ".dcm"])
+def test_an_anonymised_report_is_the_same_whoever_the_patient_is(scan, tmp_path, suffix):
+    burned = scan.pixels.copy()
+    burned[:, -30:, 20:200] = burned[:, 5:25, 20:200] = 255
+    other = Scan(burned, eye=scan.eye, spacing=scan.spacing, pattern=scan.pattern)
+    other = replace(other, positions=scan.positions)
+    report = report_of(scan, "Lovelace phoned", anonymise=True)
+    twin = replace(report_of(other, anonymise=True), measurement=report.measurement)
+    name = file_stem(scan, anonymise=True) + suffix
+    files = save_report(report, tmp_path / name, heat_maps=True)
+    content = b"".join(file.read_bytes() + file.name.encode() for file in files)
+    for secret in ("Lovelace", "ID-4711", "1.2.4711", "19500102", "20240506", "exports"):
+        assert secret.encode() not in content
+    for today in (f"{date.today():%Y%m%d}", date.today().isoformat()):
+        assert today.encode() not in content
+    (twin_file, *_) = save_report(twin, tmp_path / f"twin{suffix}")
+    assert np.array_equal(seen(files[0]), seen(twin_file))
+
+
+def seen(path):
+    if path.suffix == ".dcm":
+        path.with_suffix(".pdf").write_bytes(dcmread(path).EncapsulatedDocument)
+    if path.suffix != ".png":
+        assert (
+            run("pdftoppm", "-png", "-singlefile", path.with_suffix(".pdf"), path.with_suffix(""))
+            == ""
+        )
+    return np.asarray(Image.open(io.BytesIO(path.with_suffix(".png").read_bytes())))
+
+
+def test_an_anonymised_report_shows_no_picture_in_which_no_retina_was_found():
+    screenshot = Scan(pixels("ungradable"))
+    assert report_of(screenshot).figures
+    assert not report_of(screenshot, anonymise=True).figures
+
+
+def test_file_names_are_safe_everywhere(scan):
+    odd = replace(scan, patient=Patient('../<b>"王"\\:*?'))
+    assert file_stem(odd, anonymise=False) == "OCT report b 王 OD 2024-05-06"
+
+
+@pytest.mark.parametrize("anonymise", [False, True])
+@pytest.mark.parametrize("source", ["dicom", "latin-1 dicom", "named", "bare"])
+def test_dicom_passes_the_validator_and_joins_the_source_study(scan, tmp_path, source, anonymise):
+    if "dicom" in source:
+        charset = "ISO_IR 100" if "latin" in source else "ISO_IR 192"
+        path = export(tmp_path, "A", "dme", PatientName="Müller^Zoë", SpecificCharacterSet=charset)
+        scan = read_scan(path)
+    elif source == "named":
+        scan = replace(scan, dicom=None, patient=replace(scan.patient, name="王, 小明"))
+    else:
+        scan = Scan(pixels("dme"))
+    report = report_of(scan, anonymise=anonymise)
+    files = save_report(report, tmp_path / "report.dcm", heat_maps=True)
+    for file in files:
+        assert [line for line in run("dciodvfy", file).splitlines() if "Error" in line] == []
+    document, *captures = map(dcmread, files)
+    assert document.EncapsulatedDocument.startswith(b"%PDF") and document.Modality == "DOC"
+    for capture, figure in zip(captures, report.figures, strict=True):
+        assert np.array_equal(capture.pixel_array, figure.heated)
+        assert capture.StudyInstanceUID == document.StudyInstanceUID
+    if "dicom" in source:
+        original = dcmread(path)
+        keywords = ("PatientName", "PatientID", "IssuerOfPatientID", "StudyInstanceUID")
+        assert {document.get(k) == original.get(k) for k in keywords} == {not anonymise}
+    elif source == "named" and not anonymise:
+        assert (document.PatientName, document.PatientBirthDate) == ("王^小明", "19500102")
+
+
+def test_a_refused_dicom_report_leaves_none_of_its_files(scan, tmp_path):
+    (tmp_path / "report.dcm").write_text("mine")
+    with pytest.raises(CircWaveError, match="already exists"):
+        save_report(report_of(scan), tmp_path / "report.dcm", heat_maps=True)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [
+        ("report.dcm", "mine")
+    ]
