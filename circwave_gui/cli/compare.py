@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -82,6 +83,11 @@ def run(arguments: argparse.Namespace) -> int:
             dask=arguments.dask,
             on_progress=bars.show,
         )
+    except KeyboardInterrupt:
+        bars.close()
+        warnings.filterwarnings("ignore", module="joblib")  # it remarks on the unfinished folds
+        print("Stopped. The same command goes on from the finished folds.", file=sys.stderr)
+        raise
     finally:
         bars.close()
     _print_table(results)

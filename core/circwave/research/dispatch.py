@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -47,16 +48,21 @@ def run_folds(
     for task in tasks:  # left by an interrupted or damaged run
         task.progress_file.unlink(missing_ok=True)
         task.file.unlink(missing_ok=True)
+    progress_files = {task.file: task.progress_file for task in tasks}
     watcher = threading.Thread(target=watch)
     watcher.start()
     try:
         for file, outcome in pool(delayed(run_fold)(task) for task in tasks):
             outcome.save(file)
+            progress_files[file].unlink(missing_ok=True)
+    except BrokenExecutor as error:
+        raise CircWaveError(
+            "A worker was killed, probably for lack of memory. Run again with fewer --jobs: the "
+            "finished folds are kept."
+        ) from error
     finally:
         finished.set()
         watcher.join()
-    for task in tasks:
-        task.progress_file.unlink(missing_ok=True)
     on_progress(len(tasks))
 
 
