@@ -138,4 +138,7 @@ class LayerLines(Overlay):
 
 
 def _path(rows: NDArray, where: NDArray[np.bool_]) -> Any:
-    return pg.arrayToQPath(np.arange(len(rows)) + 0.5, rows + 0.5, connect=where.astype(np.int32))
+    # The tracing has no finer detail than this, and stroking costs by the point.
+    columns = np.r_[0 : len(rows) - 1 : max(len(rows) // 256, 1), len(rows) - 1]
+    joined = where[columns].astype(np.int32)
+    return pg.arrayToQPath(columns + 0.5, rows[columns] + 0.5, connect=joined)

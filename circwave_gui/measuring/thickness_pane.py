@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
@@ -36,6 +36,8 @@ class ThicknessView(QWidget):
         self._dragged_to: Point | None = None
         self._wheel_steps = WheelSteps()
         self.grid: Grid | None = None
+        self._picture = QPixmap()
+        self._pictured: object = None
         self.setMinimumSize(120, 120)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
@@ -73,9 +75,7 @@ class ThicknessView(QWidget):
             if not (measurement and measurement.layout and self.grid):
                 theme.paint_placeholder(painter, self.rect(), self._measurer.status)
                 return
-            paint_thickness(
-                painter, QRectF(self.rect()), measurement, ink=QColor(theme.MUTED), grid=self.grid
-            )
+            painter.drawPixmap(0, 0, self._picture_of(measurement))
             frame = self.frame()
             ends = measurement.layout.ends[self._measurer.state.index]
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -84,6 +84,18 @@ class ThicknessView(QWidget):
             # Only the ends, so that the line does not strike through the values.
             for end, other in ((first, last), (last, first)):
                 painter.drawLine(end, end + (other - end) * 0.045)
+
+    def _picture_of(self, measurement: Measurement) -> QPixmap:
+        """Kept between B-scans, where only the scan line moves."""
+        ratio = self.devicePixelRatioF()
+        if (subject := (self.grid, self.size(), ratio)) != self._pictured:
+            self._pictured, self._picture = subject, QPixmap(self.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._picture) as painter:
+                rect, ink = QRectF(self.rect()), QColor(theme.MUTED)
+                paint_thickness(painter, rect, measurement, ink=ink, grid=self.grid)
+        return self._picture
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.grid:

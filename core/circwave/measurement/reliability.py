@@ -37,7 +37,9 @@ def reliable_columns(
     )
     ilm_reliable, bruch_reliable = _clear_of(ilm_faults), _clear_of(bruch_faults)
     both = ilm_reliable & bruch_reliable
-    believed = both.mean() >= 0.5 and _is_retina(section, ilm, rpe, bruch, both)
+    # A wide lesion can hide most of Bruch's membrane, but then the surface is plain to see.
+    enough = both.mean() >= (0.25 if ilm_reliable.mean() > 0.85 else 0.5)
+    believed = enough and _is_retina(section, ilm, rpe, bruch, both)
     return ilm_reliable & believed, bruch_reliable & believed
 
 

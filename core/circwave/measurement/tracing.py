@@ -54,7 +54,7 @@ def _ilm(section: Section) -> NDArray:
     guide, reach = smooth(section.surface, 3), 34
     strip = _blur(section.along(guide, -reach, reach), 0.8, 0.8)
     usual = smooth(np.sort(strip[:, reach + 8 :], axis=1)[:, 17], 12)
-    usual = np.clip(np.minimum(usual, 1.1 * np.median(usual)), 0.2, 0.6).astype(np.float32)[:, None]
+    usual = np.clip(np.minimum(usual, 1.4 * np.median(usual)), 0.2, 0.8).astype(np.float32)[:, None]
     tissue = np.clip((strip / usual - 0.35) / 0.5, 0, 1)
     lasting = np.minimum(_mean(tissue, 1, 5), _mean(tissue, 5, 11))
     clear_above = 1 - _mean(tissue, -10, -2)
@@ -101,8 +101,8 @@ def _likeness_to_rpe(section: Section, rpe: NDArray) -> NDArray:
     """Near 0 where the path has slipped into the choroid or down the optic disc."""
     strip = section.along(rpe, -36, 0)
     band, nuclei = strip[:, -6:-1].mean(axis=1), strip[:, :14].mean(axis=1)
-    depth = rpe - section.band
-    slipped = (depth > np.median(depth) + 9) | (abs(np.gradient(smooth(rpe, 3))) > 2.2)
+    depth, detail = rpe - section.band, smooth(rpe, 3) - smooth(rpe, 25)
+    slipped = (depth > np.median(depth) + 9) | (abs(np.gradient(detail)) > 1.8)
     slipped |= smooth(band - nuclei, 3) < 0.08
     return np.where(widen(slipped, 2), 0.003, np.clip(band / 0.7, 0.05, 1) ** 2)
 

@@ -142,3 +142,26 @@ def test_without_a_scale_calipers_count_pixels_and_the_map_says_why(desk, scan):
     assert "unknown" in desk.measurer.status
     desk.open(make_bscan().scan)
     assert desk.tools.calipers.readings == []
+
+
+def test_shift_keeps_a_caliper_upright(desk, scan, qtbot):
+    desk.open(scan)
+    desk.command("M")
+    places = (100, 100), (103, 150), (108, 200)
+    desk.drag_on_picture(desk.view, *places, modifier=Qt.KeyboardModifier.ShiftModifier)
+    qtbot.keyRelease(desk, Qt.Key.Key_Shift)
+    assert int(desk.tools.calipers.readings[0].removesuffix(" µm")) == pytest.approx(387, abs=4)
+
+
+def test_the_map_menu_marks_the_fovea_and_the_direction(desk, scan):
+    def choose(text):
+        menu = desk.tools.thickness.menu
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == text).trigger()
+
+    assert desk.open(replace(scan, positions=None)).etdrs_um["S1"] is None
+    choose("The first B-scan is inferior")
+    zones = desk.measurer.measurement.etdrs_um
+    assert zones["S1"] < zones["I1"] - 10  # the pit lies in the superior half
+    choose("The fovea is here")
+    assert desk.measurer.measurement.central_um == zones["C0"]
