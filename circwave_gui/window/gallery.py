@@ -1,6 +1,5 @@
 """Labelled pictures as tiles; a click enlarges one."""
 
-import math
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -19,12 +18,10 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QToolTip, QVBoxLayout
 from circwave.results import Picture
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import WHOLE, ImageView, WheelSteps, Zoom
-
-GAP = 3
-TILE_SHAPE = 1.6  # the width over the height that a tile's picture would like
+from circwave_gui.window.tiling import Tile, lay_out
 
 
-class Tiles(QWidget):
+class Sheet(QWidget):
     """One widget paints all tiles: twenty views of their own could not keep up with the wheel."""
 
     chosen = Signal(int)
@@ -37,29 +34,20 @@ class Tiles(QWidget):
         self.off: Collection[int] = ()
         self.placeholder = ""
         self._zooms = zooms
+        self._laid_out_for: object = None
+        self._tiles: list[Tile] = []
+        self._headings: list[Tile] = []
         self._wheel_steps = WheelSteps()
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFont(theme.scaled_font(0.8))
 
-    def cells(self) -> list[QRectF]:
-        """The grid in which the pictures come out largest."""
-        count, text = len(self.pictures), self.fontMetrics().height()
-
-        def cell(columns: int) -> tuple[float, float]:
-            return self.width() / columns, self.height() / math.ceil(count / columns)
-
-        def picture_width(columns: int) -> float:
-            return min(cell(columns)[0], (cell(columns)[1] - text) * TILE_SHAPE)
-
-        if not count:
-            return []
-        columns = max(range(1, count + 1), key=picture_width)
-        width, height = cell(columns)
-        return [
-            QRectF(i % columns * width, i // columns * height, width - GAP, height - 1)
-            for i in range(count)
-        ]
+    def tiles(self) -> list[Tile]:
+        labels = tuple(picture.label for picture in self.pictures)
+        if (wanted := (labels, self.size())) != self._laid_out_for:
+            self._laid_out_for = wanted
+            self._tiles, self._headings = lay_out(labels, self.size(), self.fontMetrics())
+        return self._tiles
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -68,25 +56,26 @@ class Tiles(QWidget):
             painter.setPen(theme.MUTED)
             if not self.pictures:
                 theme.paint_placeholder(painter, self.rect(), self.placeholder)
-            for index, cell in enumerate(self.cells()):
+            for index, tile in enumerate(self.tiles()):
                 painter.setOpacity(0.25 if index in self.off else 1)
-                self._paint_tile(painter, cell.translated(GAP / 2, 0), self.pictures[index])
+                painter.drawText(tile.frame.topLeft() - QPointF(0, 3), tile.text)
+                self._paint_picture(painter, tile.frame, self.pictures[index])
+            painter.setOpacity(1)
+            for heading in self._headings:
+                flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+                painter.drawText(heading.frame, flags, heading.text)
 
-    def _paint_tile(self, painter: QPainter, cell: QRectF, picture: Picture) -> None:
-        metrics = painter.fontMetrics()
+    def _paint_picture(self, painter: QPainter, frame: QRectF, picture: Picture) -> None:
         rows, columns = picture.pixels.shape[:2]
         grey = picture.pixels.ndim == 2
         layout = QImage.Format.Format_Grayscale8 if grey else QImage.Format.Format_RGB888
         pixels = picture.pixels.tobytes()
         image = QImage(pixels, columns, rows, len(pixels) // rows, layout)
         region = self._zooms[picture.flattened].region.intersected(WHOLE)
-        source = QTransform.fromScale(columns, rows).mapRect(region)
-        painter.drawImage(cell.adjusted(0, metrics.height(), 0, 0), image, source)
-        text = metrics.elidedText(picture.label, Qt.TextElideMode.ElideMiddle, int(cell.width()))
-        painter.drawText(cell.topLeft() + QPointF(0, metrics.ascent()), text)
+        painter.drawImage(frame, image, QTransform.fromScale(columns, rows).mapRect(region))
 
     def _tile_at(self, point: QPointF) -> int | None:
-        return next((i for i, cell in enumerate(self.cells()) if cell.contains(point)), None)
+        return next((i for i, tile in enumerate(self.tiles()) if tile.frame.contains(point)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (index := self._tile_at(event.position())) is not None:
@@ -110,10 +99,10 @@ class Gallery(QStackedWidget):
         super().__init__()
         self._zooms = {False: scan_zoom or Zoom(), True: flat_zoom or Zoom()}
         self.enlarged: int | None = None
-        self.tiles = Tiles(self._zooms)
+        self.sheet = Sheet(self._zooms)
         self.view = ImageView()
-        self.toggled = self.tiles.toggled  # a right click or Ctrl+click on a tile
-        self.stepped = self.tiles.stepped  # the wheel, for State.step_up
+        self.toggled = self.sheet.toggled  # a right click or Ctrl+click on a tile
+        self.stepped = self.sheet.stepped  # the wheel, for State.step_up
         self._caption = theme.label()
         self.back = theme.tool_button("‹ All", "Show all pictures", lambda: self.enlarge(None))
 
@@ -128,28 +117,28 @@ class Gallery(QStackedWidget):
         column.setSpacing(2)
         column.addLayout(bar)
         column.addWidget(self.view, 1)
-        self.addWidget(self.tiles)
+        self.addWidget(self.sheet)
         self.addWidget(page)
 
-        self.tiles.chosen.connect(self.enlarge)
+        self.sheet.chosen.connect(self.enlarge)
         self.view.stepped.connect(self.stepped)
         for zoom in self._zooms.values():
-            zoom.changed.connect(self.tiles.update)
+            zoom.changed.connect(self.sheet.update)
 
     @property
     def pictures(self) -> Sequence[Picture]:
-        return self.tiles.pictures
+        return self.sheet.pictures
 
     def set_pictures(self, pictures: Sequence[Picture], placeholder: str = "") -> None:
         """Show pictures, or words when there are none. An enlarged one stays enlarged."""
-        self.tiles.pictures, self.tiles.placeholder = pictures, placeholder
-        self.tiles.update()
+        self.sheet.pictures, self.sheet.placeholder = pictures, placeholder
+        self.sheet.update()
         self.enlarge(self.enlarged)
 
     def set_off(self, indices: Collection[int]) -> None:
         """Dim the tiles that are switched off."""
-        self.tiles.off = indices
-        self.tiles.update()
+        self.sheet.off = indices
+        self.sheet.update()
 
     def enlarge(self, index: int | None) -> None:
         self.enlarged = index

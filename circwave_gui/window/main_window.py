@@ -47,6 +47,7 @@ class MainWindow(QMainWindow):
         self.error, self.notes = Banner("error"), Banner("note")
         self.activity, self.model_label = theme.label(), theme.label("Loading the model…", "muted")
         self.menus = Menus(self, menu_table(self))
+        self._closing = False
         self._lay_out()
         self._connect()
         self._follow_scan()
@@ -129,6 +130,7 @@ class MainWindow(QMainWindow):
         self.worklist.series_chosen.connect(self.error.hide)
         self.worklist.series_chosen.connect(self.opener.open_series)
         self.worklist.reports_asked.connect(self.reports.export_series)
+        self.reports.finished.connect(self._close_if_asked)
         self.header.details_requested.connect(self.enter_details)
         self.notes.acted.connect(self.show_cut)
         space.welcome.open_files.clicked.connect(self.choose_files)
@@ -167,6 +169,13 @@ class MainWindow(QMainWindow):
         self.workspace.arrangement.panes["review"].setEnabled(not opening)
         self.menus.refresh()
 
+    def _close_if_asked(self) -> None:
+        """Once the reports are out. A failure keeps the window open, so that it is seen."""
+        if self._closing and not self.reports.busy:
+            self._closing = False
+            if self.error.isHidden():
+                self.close()
+
     def _follow_model(self) -> None:
         engine = self.engine
         assert engine.info
@@ -188,6 +197,11 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.reports.busy and not self._closing:
+            self._closing = True
+            self.state.message.emit("Closing after the report. Close again to abandon it.")
+            event.ignore()
+            return
         self.workspace.arrangement.save()
         settings().setValue("layout/window", self.saveGeometry())
         drop_jobs(self)
