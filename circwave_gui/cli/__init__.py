@@ -8,6 +8,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from circwave import __version__
 from circwave.errors import CircWaveError
@@ -33,7 +34,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = import_module(f"{__name__}.{name}")
     command.add_arguments(parser)
     arguments = parser.parse_args(words)
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows cannot hold every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if name == "view" and arguments.self_test:
+            from circwave_gui.support.self_test import self_test
+
+            return self_test(arguments.paths, arguments.device, arguments.model)
         return command.run(arguments)
     except CircWaveError as error:
         print(f"circwave: {error}", file=sys.stderr)
@@ -51,4 +58,7 @@ def _top_level_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"CircWave {__version__}")
+    parser.add_argument(
+        "--self-test", action="store_true", help="check this installation, and with it any PATH"
+    )
     return parser
