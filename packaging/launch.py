@@ -1,0 +1,48 @@
+"""Sets up .venv if need be, then opens the viewer or runs the tests.
+
+usage: launch.py start [circwave's arguments]
+       launch.py test [pytest's arguments]
+"""
+
+import hashlib
+import subprocess
+import sys
+
+from environment import ROOT, Environment, torch_request
+
+
+def set_up(environment: Environment, requirement: str) -> bool:
+    """Installs, unless just this was installed before. Returns whether it did."""
+    asked = [requirement, torch_request(), ROOT, (ROOT / "pyproject.toml").read_bytes()]
+    mark = environment.folder / f"installed-{hashlib.sha256(repr(asked).encode()).hexdigest()[:16]}"
+    if not any(environment.python.parent.glob("pip*")) or not environment.python.exists():
+        environment.create()
+    if mark.exists():
+        return False
+    environment.install("--editable", requirement)
+    mark.touch()
+    return True
+
+
+def start(environment: Environment, arguments: list) -> int:
+    circwave = [str(environment.python), "-m", "circwave_gui"]
+    if set_up(environment, "."):
+        print("Checking the installation, which also compiles its kernels.", flush=True)
+        subprocess.run([*circwave, "--self-test"])
+    return subprocess.run([*circwave, *arguments]).returncode
+
+
+def test(environment: Environment, arguments: list) -> int:
+    set_up(environment, ".[dev]")
+    pytest = [str(environment.python), "-m", "pytest"]
+    return subprocess.run([*pytest, *arguments], cwd=ROOT).returncode
+
+
+if __name__ == "__main__":
+    action = {"start": start, "test": test}.get("".join(sys.argv[1:2]))
+    if action is None:
+        sys.exit(__doc__)
+    try:
+        sys.exit(action(Environment(ROOT / ".venv"), sys.argv[2:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
