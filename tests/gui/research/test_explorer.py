@@ -32,10 +32,12 @@ def test_with_every_band_on_the_model_sees_what_it_always_does(explorer):
 
 
 def test_a_right_click_switches_a_band_off_and_on(qtbot, explorer):
-    whole, tiles = explorer.rebuilt.image.image.copy(), explorer.gallery.tiles
+    whole, sheet = explorer.rebuilt.image.image.copy(), explorer.gallery.sheet
 
     def click():
-        qtbot.mouseClick(tiles, Qt.MouseButton.RightButton, pos=tiles.cells()[0].center().toPoint())
+        qtbot.mouseClick(
+            sheet, Qt.MouseButton.RightButton, pos=sheet.tiles()[0].frame.center().toPoint()
+        )
         settle(qtbot, explorer)
         return explorer.rebuilt.image.image
 
