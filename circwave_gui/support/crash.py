@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections import Counter
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -15,7 +16,7 @@ MOST_REPEATS = 3  # an error in painting comes back with every frame
 class CrashReporter(QObject):
     """Takes over Python's hooks for uncaught errors, from any thread, until `uninstall`."""
 
-    _caught = Signal(str)
+    _caught = Signal(str, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -37,12 +38,12 @@ class CrashReporter(QObject):
             self._seen[details] += 1
             if self._seen[details] <= MOST_REPEATS:
                 sys.__excepthook__(type(error), error, error.__traceback__)
-                log.write(details)  # now, as the event loop may never run again
-                self._caught.emit(details)
+                # Logged now, as the event loop may never run again.
+                self._caught.emit(details, log.write(details))
 
-    def _report(self, details: str) -> None:
+    def _report(self, details: str, logged: Path | None) -> None:
         if self.dialog is None:
-            self.dialog = error_dialog(details)
+            self.dialog = error_dialog(details, logged)
             self.dialog.finished.connect(self._forget_dialog)
             self.dialog.open()
 
@@ -50,7 +51,7 @@ class CrashReporter(QObject):
         self.dialog = None
 
 
-def error_dialog(details: str) -> QMessageBox:
+def error_dialog(details: str, logged: Path | None) -> QMessageBox:
     dialog = QMessageBox(QApplication.activeWindow())
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setIcon(QMessageBox.Icon.Critical)
@@ -60,8 +61,8 @@ def error_dialog(details: str) -> QMessageBox:
     dialog.setInformativeText(
         "What is on screen may be out of date: restart CircWave before you rely on it. "
         "Your scans are unchanged.\n\n"
-        "To report the error, send the details below or this log. Neither holds patient details.\n"
-        f"{log.log_path()}"
+        "To report the error, send the details below. They hold nothing about any patient."
+        + (f" They are also in the log:\n{logged}" if logged else "")
     )
     dialog.setDetailedText(f"{log.system()}\n{details}")
     dialog.setStandardButtons(QMessageBox.StandardButton.Close)

@@ -36,7 +36,8 @@ def try_window(path: Path | None, device: str, model: str | None) -> str:
         window.grab()
         require(not errors, " ".join(errors))
         assert state.scan and state.analysis
-        return f"{len(state.scan)} B-scans shown: {state.analysis.verdict}"
+        size = " x ".join(map(str, state.scan.pixels.shape))
+        return f"{size} shown: {state.analysis.verdict}"
 
 
 @contextmanager

@@ -1,0 +1,62 @@
+"""The archive in dist/, unpacked elsewhere and run as a stranger would run it. Linux only."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+NOBODY = 65534
+PATIENCE_S = 400
+
+
+@pytest.fixture(scope="session")
+def outside():
+    """A folder that any user can enter, which pytest's own are not."""
+    with tempfile.TemporaryDirectory(prefix="circwave-shipped-") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def folder(outside):
+    archives = sorted((ROOT / "dist").glob("circwave-*.tar.gz"), key=os.path.getmtime)
+    assert archives, "run python packaging/build.py first"
+    place = outside / "Program Files ü"
+    place.mkdir()
+    subprocess.run(["tar", "xf", archives[-1], "-C", place], check=True)
+    return place / "circwave"
+
+
+@pytest.fixture(scope="session")
+def display():
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+class User:
+    """Not root, with an empty home and no program at all on the path."""
+
+    def __init__(self, folder, home, display):
+        self.folder, self.home = folder, home
+        variables = {k: v for k, v in os.environ.items() if k.startswith("OPENBLAS_")}
+        variables |= {"HOME": str(home), "PATH": str(home), "DISPLAY": display, "LANG": "C.UTF-8"}
+        self.options = {"env": variables, "cwd": home, "text": True}
+        if os.geteuid() == 0:
+            os.chown(home, NOBODY, NOBODY)
+            self.options |= {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+
+    def run(self, *words, program="circwave"):
+        command = [self.folder / program, *words]
+        done = subprocess.run(command, capture_output=True, timeout=PATIENCE_S, **self.options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+
+@pytest.fixture
+def user(folder, outside, display):
+    return User(folder, Path(tempfile.mkdtemp(dir=outside)), display)
