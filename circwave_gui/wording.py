@@ -7,7 +7,7 @@ class names: a clinic's own model may have any.
 from collections.abc import Sequence
 from datetime import date
 
-from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, Analysis
+from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult
 from circwave.scan import Eye
 
 USUAL_CLASSES = (NORMAL, AMD, DME)
@@ -93,6 +93,13 @@ def colour(verdict: str, classes: Sequence[str] = USUAL_CLASSES) -> str:
     others = [name for name in classes if name not in _COLOURS]
     place = others.index(verdict) if verdict in others else len(others)
     return _SPARE_COLOURS[place % len(_SPARE_COLOURS)]
+
+
+def legend_entry(result: BScanResult) -> tuple[str, str]:
+    """The word and the colour of a B-scan's cell in the strip."""
+    if result.neovascular:
+        return "Neovascular signs", NEOVASCULAR_COLOUR
+    return label(result.verdict), colour(result.verdict, tuple(result.probabilities or ()))
 
 
 def eye_text(eye: Eye | None) -> str:

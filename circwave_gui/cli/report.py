@@ -10,6 +10,8 @@ from circwave_gui.cli import batch
 
 if TYPE_CHECKING:
     from circwave.readers import Series
+    from circwave.scan import Scan
+    from circwave_gui.records.saved import SavedScan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,22 +35,22 @@ def run(arguments: argparse.Namespace) -> int:
 
     from tqdm import tqdm
 
-    from circwave_gui.records.store import Records
     from circwave_gui.report.content import compose
     from circwave_gui.report.saving import check_report_target, save_report
 
-    output, series, records = arguments.output, _chosen(arguments), Records()
+    output, series = arguments.output, _chosen(arguments)
     check_report_target(output, series.source, replace=arguments.force)
     if arguments.heatmaps and output.suffix.lower() != ".dcm":
         raise CircWaveError(f"{output}: --heatmaps goes with .dcm; the page has them anyway.")
-    scan = batch.with_entered(records.restore(series.load()), arguments)
+    scan, saved = _with_record(series.load())
+    scan = batch.with_entered(scan, arguments)
 
     from circwave.analysis import Analyser  # slow, so only once the arguments are known good
 
     analyser = Analyser(arguments.model, arguments.device)
     with tqdm(total=len(scan), unit="B-scan", leave=False, disable=None) as bar:
         analysis = analyser.analyse(scan, on_results=lambda results: bar.update(len(results)))
-    report = compose(scan, analysis, records.find(scan), anonymise=arguments.anonymise)
+    report = compose(scan, analysis, saved, anonymise=arguments.anonymise)
     _start_qt()
     written = save_report(
         report, output, arguments.paper, heat_maps=arguments.heatmaps, replace=arguments.force
@@ -72,6 +74,16 @@ def _chosen(arguments: argparse.Namespace) -> "Series":
     )
     count = "1 scan" if len(found) == 1 else f"{len(found)} scans"
     raise CircWaveError(f"{arguments.path} holds {count}. Choose with --series N:{listing}")
+
+
+def _with_record(scan: "Scan") -> tuple["Scan", "SavedScan | None"]:
+    from circwave_gui.records.store import Records
+
+    try:
+        records = Records()
+    except OSError:  # an account with no folder of its own, as on a server, has no records
+        return scan, None
+    return records.restore(scan), records.find(scan)
 
 
 def _start_qt() -> None:

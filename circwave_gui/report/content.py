@@ -43,22 +43,27 @@ class Report:
 
 
 def compose(
-    scan: Scan, analysis: Analysis, saved: SavedScan | None = None, *, anonymise: bool = False
+    scan: Scan,
+    analysis: Analysis,
+    saved: SavedScan | None = None,
+    measurement: "Measurement | None" = None,
+    *,
+    anonymise: bool = False,
 ) -> Report:
-    """Measure the scan and choose its pictures. This takes a while: use a worker."""
+    """Choose the pictures, and measure the scan unless that is done. Use a worker."""
     from circwave.measurement import Adjustments, measure
     from circwave.measurement.enface import front_view
 
     review = saved.review if saved else Review()
-    by_hand = saved and saved.adjustments
-    measurement = measure(scan, Adjustments.from_json(by_hand) if by_hand else Adjustments())
+    measurement = measurement or measure(scan)
+    if saved and saved.adjustments:
+        measurement = measurement.adjusted(Adjustments.from_json(saved.adjustments))
     figures = [_figure(scan, analysis, i, anonymise) for i in _chosen(analysis, review)]
     shown = tuple(figure for figure in figures if figure)
     if anonymise:
         review = replace(review, comment="")
         return Report(_anonymous(scan), analysis, review, shown, measurement, anonymous=True)
-    has_front = scan.fundus is not None or len(scan) > 1
-    front = front_view(scan, measurement) if has_front else None
+    front = front_view(scan, measurement)
     return Report(scan, analysis, review, shown, measurement, front, date.today())
 
 

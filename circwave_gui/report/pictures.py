@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor
 
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave.scan import Scan
 from circwave_gui import wording
 from circwave_gui.export.heat import overlay
@@ -31,6 +32,7 @@ _OVERVIEW_SIDE = 140
 _LEAST_FIGURE_HEIGHT = 78
 _SCAN_LINE = "#3CE08C"
 _BAR_UM = 200
+_LOWEST_FIRST = {wording.label(v): -n for n, v in enumerate((UNCERTAIN, NORMAL, UNGRADABLE), 1)}
 _THICKNESS_NOTE = (
     "Thickness is from the inner limiting membrane to Bruch's membrane. "
     "A percentage is the part of a zone that was measured."
@@ -109,29 +111,24 @@ def _spacing(scan: Scan) -> str:
 
 def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     """One cell for each B-scan. Each verdict has a height of its own, for print in grey."""
-    analysis = report.analysis
-    results, classes = analysis.bscans, analysis.model.classes
+    results = report.analysis.bscans
     if len(results) < 2:
         return 0
     canvas.text(box, "Each B-scan", HEADING)
-    verdicts = [result.verdict if result else None for result in results]
-    order = dict.fromkeys([*classes, *verdicts])
-    kinds = [kind for kind in order if kind and kind in verdicts]
+    entries = [wording.legend_entry(result) if result else None for result in results]
+    present = dict.fromkeys(entry for entry in entries if entry)
+    kinds = sorted(present, key=lambda kind: _LOWEST_FIRST.get(kind[0], 0))
     right = box.right()
     for kind in reversed(kinds):
-        words = f"{wording.label(kind)}: {verdicts.count(kind)}"
+        words = f"{kind[0]}: {entries.count(kind)}"
         right -= canvas.width(words, SMALL)
         canvas.text(QRectF(right, box.top(), 200, _CAPTION), words, SMALL)
-        key = QRectF(right - 10, box.top() + 0.5, 7, 9)
-        canvas.fill(key, TINT)
-        canvas.fill(_cell(key, kind, kinds), wording.colour(kind, classes))
+        _cell(canvas, QRectF(right - 10, box.top() + 0.5, 7, 9), kind, kinds)
         right -= 20
     step = box.width() / len(results)
-    for index, verdict in enumerate(verdicts):
+    for index, entry in enumerate(entries):
         cell = QRectF(box.left() + index * step, box.top() + _CAPTION, step - min(1, step / 8), 12)
-        canvas.fill(cell, TINT)
-        if verdict:
-            canvas.fill(_cell(cell, verdict, kinds), wording.colour(verdict, classes))
+        _cell(canvas, cell, entry, kinds)
     shown = [figure.index for figure in report.figures]
     numbered: list[float] = []
     for index in (*shown, 0, len(results) - 1):
@@ -143,9 +140,13 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     return 30
 
 
-def _cell(whole: QRectF, verdict: str, kinds: list[str]) -> QRectF:
-    share = (kinds.index(verdict) + 1) / len(kinds)
-    return below(whole, whole.height() * (1 - share) * 0.8)
+def _cell(
+    canvas: Canvas, whole: QRectF, kind: tuple[str, str] | None, kinds: list[tuple[str, str]]
+) -> None:
+    canvas.fill(whole, TINT)
+    if kind:
+        share = (kinds.index(kind) + 1) / len(kinds)
+        canvas.fill(below(whole, whole.height() * (1 - share) * 0.8), kind[1])
 
 
 def figures(canvas: Canvas, box: QRectF, report: Report) -> None:

@@ -12,6 +12,7 @@ from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job
 
 if TYPE_CHECKING:
+    from circwave.measurement import Measurement
     from circwave.readers import Series
 
 
@@ -20,6 +21,7 @@ class Subject:
     scan: Scan  # only a header while `series` is set
     series: "Series | None" = None
     analysis: Analysis | None = None
+    measurement: "Measurement | None" = None
     confirmed: Patient | None = None  # by the user, for an archive
 
     @classmethod
@@ -32,14 +34,17 @@ class Subject:
         return not (self.scan.dicom and self.scan.patient.id)
 
     def graded(self, chart: Chart, engine: Engine, job: Job) -> "Subject":
-        """In a worker: read, and analysed to the end by the current model."""
+        """In a worker: read, analysed to the end by the current model, and measured."""
+        from circwave.measurement import measure
+
         scan = chart.restore(self.series.load()) if self.series else self.scan
         analyser, analysis = engine.analyser(), self.analysis
         if not (analysis and analysis.complete and analysis.model == analyser.info):
             analysis = analyser.analyse(scan, cancelled=job.cancelled)
+        measurement = self.measurement or measure(scan, cancelled=job.cancelled)
         if job.cancelled():
             raise Cancelled("The report was cancelled.")
-        return Subject(scan, None, analysis, self.confirmed)
+        return Subject(scan, None, analysis, measurement, self.confirmed)
 
     def report(self, chart: Chart, *, anonymise: bool) -> Report:
         """In a worker, once `graded`."""
@@ -48,4 +53,4 @@ class Subject:
         scan, saved = self.scan, chart.records.find(self.scan)
         if self.confirmed:
             scan = replace(scan, patient=self.confirmed, dicom=None)
-        return compose(scan, self.analysis, saved, anonymise=anonymise)
+        return compose(scan, self.analysis, saved, self.measurement, anonymise=anonymise)

@@ -2,14 +2,15 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from circwave.readers.search import Grouping
 from circwave.scan import Scan
 from circwave_gui.records.database import transaction
-from circwave_gui.records.saved import SavedScan
+from circwave_gui.records.review import Review
+from circwave_gui.records.saved import SavedScan, scan_key
 from circwave_gui.records.store import Records, enter
 from circwave_gui.worklist.rows import Fields, Row
 
@@ -31,11 +32,18 @@ def save_findings(records: Records, findings: Iterable[Finding]) -> None:
             connection.execute("REPLACE INTO sightings VALUES (?, ?)", (finding.stamp, key))
 
 
-def stored_result(records: Records, key: str, model: str) -> Fields | None:
+def recognise(
+    records: Records, scans: Sequence[Scan], model: str
+) -> dict[Scan, tuple[Review, Fields | None]]:
+    """The review and this model's result, for those of `scans` that have a record."""
+    query = """SELECT scans.*, fields FROM scans
+        LEFT JOIN results ON results.scan = scans.scan AND model = ? WHERE scans.scan = ?"""
     with transaction(records.path) as connection:
-        query = "SELECT fields FROM results WHERE scan = ? AND model = ?"
-        found = connection.execute(query, (key, model)).fetchone()
-    return found and json.loads(found["fields"])
+        return {
+            scan: (SavedScan.from_row(found).review, json.loads(found["fields"] or "null"))
+            for scan in scans
+            for found in connection.execute(query, (model, scan_key(scan)))
+        }
 
 
 def recall(records: Records, rows: Sequence[Row]) -> None:
@@ -65,12 +73,13 @@ def add_folders(records: Records, paths: Iterable[Path], grouping: Grouping) -> 
         connection.executemany("REPLACE INTO folders VALUES (?, ?)", values)
 
 
-def dismiss(records: Records, rows: Iterable[tuple[Path, str]], emptied: Iterable[Path]) -> None:
-    """`rows` are folders and stamps. A folder that has no row left is forgotten."""
+def dismiss(records: Records, rows: Collection[Row], kept: Iterable[Row]) -> None:
+    """A folder that has no row left is forgotten."""
+    emptied = {row.folder for row in rows} - {row.folder for row in kept}
     with transaction(records.path, write=True) as connection:
-        connection.executemany(
-            "INSERT OR IGNORE INTO dismissed SELECT path, ? FROM folders WHERE path = ?",
-            [(stamp, os.fsencode(folder)) for folder, stamp in rows],
-        )
         paths = [(os.fsencode(folder),) for folder in emptied]
         connection.executemany("DELETE FROM folders WHERE path = ?", paths)
+        connection.executemany(
+            "INSERT OR IGNORE INTO dismissed SELECT path, ? FROM folders WHERE path = ?",
+            [(row.stamp, os.fsencode(row.folder)) for row in rows if row.folder not in emptied],
+        )

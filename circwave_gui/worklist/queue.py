@@ -1,5 +1,6 @@
 """The worklist's rows and their progress. No widgets."""
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import groupby, islice
@@ -81,11 +82,10 @@ class Queue(QObject):
         """Take rows off the list for good. Their files and records stay."""
         if not rows:
             return
-        for row in rows:
-            del self.rows[row.place]
-        emptied = {row.folder for row in rows} - {row.folder for row in self.rows.values()}
-        stamps = [(row.folder, row.stamp) for row in rows if row.folder not in emptied]
-        self._chart.run(lambda records: memory.dismiss(records, stamps, emptied))
+        leaving = set(rows)
+        self.rows = {place: row for place, row in self.rows.items() if row not in leaving}
+        kept = list(self.rows.values())
+        self._chart.run(lambda records: memory.dismiss(records, leaving, kept))
         self._changed()
 
     def clear(self) -> None:
@@ -108,10 +108,15 @@ class Queue(QObject):
                 return
             if asked and not alone and not found:
                 self._chart.run(lambda records: memory.add_folders(records, paths, grouping))
-            taken = [self._take(row, queued=not alone) for row in rows]
+            taken = [self._take(row, queued=not alone, restored=not asked) for row in rows]
             found.extend(taken)
             if last:
-                self._drop_vanished(set(paths), set(found), forget=asked and alone)
+                others = set(self.rows.values()).difference(found)
+                gone = _below(paths, (row for row in others if asked or row.restored))
+                if alone:  # so that a restart does not bring them back either
+                    self.remove(gone)
+                for row in gone:  # their files have vanished, or are now grouped otherwise
+                    self.rows.pop(row.place, None)
             self._changed()
             if asked and not opened and (first := next((r for r in taken if not r.error), None)):
                 opened = True
@@ -123,31 +128,17 @@ class Queue(QObject):
 
         self._lister.submit(search, partial(take, last=True), self._state.error.emit, take)
 
-    def _take(self, row: Row, *, queued: bool) -> Row:
+    def _take(self, row: Row, *, queued: bool, restored: bool) -> Row:
         known = self.rows.get(row.place)
         if known and known.queued and not queued:
             row.folder, queued = known.folder, True
         if known and known.stamp == row.stamp:
             known.folder, known.error, row = row.folder, row.error, known
         row.queued = queued
+        row.restored = restored and (known is None or known.restored)
         row.update(self._model)
         self.rows[row.place] = row
         return row
-
-    def _drop_vanished(self, paths: set[Path], found: set[Row], *, forget: bool) -> None:
-        """Rows below `paths` whose files are gone, or are now grouped otherwise."""
-        prefixes = tuple(str(path / "x")[:-1] for path in paths)
-        gone = [
-            row
-            for row in self.rows.values()
-            if row not in found
-            and (row.series.source in paths or str(row.series.source).startswith(prefixes))
-        ]
-        if forget:
-            self.remove(gone)
-        else:
-            for row in gone:
-                del self.rows[row.place]
 
     def _changed(self) -> None:
         self.changed.emit()
@@ -239,3 +230,9 @@ class Queue(QObject):
                 if row.key in keys or patient_key(row.series.patient) in patients
             ]
         )
+
+
+def _below(paths: Iterable[Path], rows: Iterable[Row]) -> list[Row]:
+    """Compared as text: `Path.is_relative_to` is too slow for 10,000 rows."""
+    prefixes = tuple(str(path).rstrip(os.sep) + os.sep for path in paths)
+    return [row for row in rows if f"{row.series.source}{os.sep}".startswith(prefixes)]

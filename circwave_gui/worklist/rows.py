@@ -24,12 +24,12 @@ NEOVASCULAR, UNREADABLE, WAITING = ":neovascular", ":unreadable", ":waiting"
 # A class that only a clinic's own model has ranks with AMD.
 RANKS = {NEOVASCULAR: 0, DME: 1, UNCERTAIN: 2, UNGRADABLE: 3, UNREADABLE: 4, AMD: 5, WAITING: 6}
 RANKS[NORMAL] = 7
-_LABELS = {NEOVASCULAR: "AMD, neovascular signs", UNREADABLE: "Unreadable", WAITING: "Not analysed"}
+_LABELS = {NEOVASCULAR: "Wet AMD signs", UNREADABLE: "Unreadable", WAITING: "Not analysed"}
 
 
 @dataclass(eq=False)
 class Row:
-    """Made in a worker, and from then on used by the GUI thread alone."""
+    """Made in a worker, and from then on changed by the GUI thread alone."""
 
     series: Series
     folder: Path  # what the user opened or dropped
@@ -38,6 +38,7 @@ class Row:
     eye: Eye | None
     error: str | None
     queued: bool = True  # False for a scan opened by itself, which waits for Classify
+    restored: bool = False  # listed by a restart, not asked for since
     key: str | None = None  # of its record, once its pixels have been read
     review: Review = field(default_factory=Review)
     results: dict[str, Fields] = field(default_factory=dict)  # by `model_key`

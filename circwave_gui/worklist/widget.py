@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -85,17 +85,16 @@ class Worklist(QWidget):
         self._lay_out()
         self._offer_filters()
 
-        self.search.textChanged.connect(self._refilter)
+        self.search.textChanged.connect(self._refresh)
         self.search.returnPressed.connect(self._open_first)
         self.search.stepped_down.connect(self.focus_list)
-        self.filter.currentIndexChanged.connect(self._refilter)
-        self.table.opened.connect(self.queue.choose)
+        self.filter.currentIndexChanged.connect(self._start_over)
+        self.table.opened.connect(self._go_on_from)
         self.table.removal_asked.connect(self.remove_selected)
         self.table.customContextMenuRequested.connect(self._show_menu)
         self.queue.changed.connect(self._refresh)
         self.queue.chosen.connect(self._follow_choice)
         engine.model_changed.connect(self._offer_filters)
-        self._refresh()
 
     @property
     def wants_analysis(self) -> bool:
@@ -122,17 +121,18 @@ class Worklist(QWidget):
 
     def select_next(self) -> None:
         """The first row not passed yet. Rows move as results arrive, and none may be skipped."""
-        passed = self._passed
-        if row := next((row for row in self.table.rows if row not in passed), None):
+        rows, place = self.table.rows, self.table.currentIndex().row()
+        ahead = rows[place + 1 :] if self.search.text() else rows
+        passed = () if self.search.text() else self._passed
+        if row := next((row for row in ahead if row not in passed), None):
             self.queue.choose(row)
-            self._passed = passed | {row}
-        elif self.table.rows:
+        elif rows:
             self._state.message.emit("That was the last scan on the list.")
 
     def select_previous(self) -> None:
         place = self.table.currentIndex().row()
         if place > 0:
-            self.queue.choose(self.table.rows[place - 1])
+            self._go_on_from(self.table.rows[place - 1])
 
     def focus_search(self) -> None:
         self.search.setFocus()
@@ -169,12 +169,17 @@ class Worklist(QWidget):
             self.search.clear()
             self.filter.setCurrentIndex(0)
         self.table.select(row)
-        self._passed = set(self.table.rows[: self.table.currentIndex().row() + 1])
+        self._passed.add(row)
         self.series_chosen.emit(row.series)
 
-    def _refilter(self) -> None:
+    def _go_on_from(self, row: Row) -> None:
+        if not self.search.text():
+            self._passed = set(self.table.rows[: self.table.rows.index(row)])
+        self.queue.choose(row)
+
+    def _start_over(self) -> None:
+        self._passed = {self.queue.shown} if self.queue.shown else set()
         self._refresh()
-        self._passed = set(self.table.rows[: self.table.currentIndex().row() + 1])
 
     def _refresh(self) -> None:
         queue, table = self.queue, self.table
@@ -203,10 +208,12 @@ class Worklist(QWidget):
             **{status_label(status): _having(status) for status in statuses},
         }
         chosen = self.filter.currentText()
-        self.filter.clear()
-        self.filter.addItems(list(self._filters))
-        self.filter.setCurrentText(chosen)
+        with QSignalBlocker(self.filter):
+            self.filter.clear()
+            self.filter.addItems(list(self._filters))
+            self.filter.setCurrentText(chosen)
         self.filter.view().setMinimumWidth(self.filter.view().sizeHintForColumn(0) + 24)
+        self._refresh()
 
     def _show_menu(self, point: QPoint) -> None:
         selected, menu = self.selection(), QMenu(self)

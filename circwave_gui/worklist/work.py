@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _TURN_S = 0.4  # results reach the window in turns, as each costs it a sort
 _MOST_ROWS_A_TURN = 1000
+_SINGLES_A_BATCH = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +69,13 @@ def _recalled(records: Records, rows: list[Row]) -> list[Row]:
 
 def grade_rows(job: Job, chart: Chart, analyser: "Analyser", rows: Sequence[Row]) -> list[Outcome]:
     """As many of `rows` as fit in one turn."""
-    outcomes, end = [], monotonic() + _TURN_S
-    for row in rows:
-        try:
-            outcomes.append(_grade(job, chart, analyser, row))
-        except Cancelled:
-            break
-        except CircWaveError as error:
-            outcomes.append(Outcome(row, error=str(error)))
-        except Exception as error:  # one odd file must not end the morning's work
-            fault = f"{row.series.source}: its analysis failed ({type(error).__name__})."
-            outcomes.append(Outcome(row, error=fault))
-        if job.cancelled() or monotonic() > end:
-            break
+    outcomes: list[Outcome] = []
+    end = monotonic() + _TURN_S
+    with suppress(Cancelled):
+        while rows and not job.cancelled() and (not outcomes or monotonic() < end):
+            count = max(1, len(list(takewhile(_is_single, rows[:_SINGLES_A_BATCH]))))
+            outcomes += _graded_or_failed(job, chart, analyser, rows[:count])
+            rows = rows[count:]
     return outcomes
 
 
@@ -89,15 +85,41 @@ def summary(scan: Scan, analysis: Analysis) -> Fields:
     return fields
 
 
-def _grade(job: Job, chart: Chart, analyser: "Analyser", row: Row) -> Outcome:
-    scan, model = chart.restore(row.series.load()), model_key(analyser.info)
-    saved = fields = None
-    with suppress(CircWaveError):
-        if saved := chart.records.find(scan):  # the file may only have moved
-            fields = memory.stored_result(chart.records, saved.key, model)
-    if fields is None:
-        analysis = analyser.analyse(scan, heatmaps=False, cancelled=job.cancelled)
-        if not analysis.complete:
-            raise Cancelled("The analysis was cancelled.")
-        fields = summary(scan, analysis)
-    return Outcome(row, Finding(row.stamp, scan, model, fields), saved.review if saved else None)
+def _is_single(row: Row) -> bool:
+    return len(row.series.header) == 1
+
+
+def _graded_or_failed(
+    job: Job, chart: Chart, analyser: "Analyser", rows: Sequence[Row]
+) -> list[Outcome]:
+    try:
+        return _graded(job, chart, analyser, rows)
+    except Cancelled:
+        raise
+    except Exception as error:  # one odd file must not end the morning's work
+        if len(rows) > 1:
+            return [one for row in rows for one in _graded_or_failed(job, chart, analyser, [row])]
+        unexpected = f"{rows[0].series.source}: its analysis failed ({type(error).__name__})."
+        expected = isinstance(error, CircWaveError)
+        return [Outcome(rows[0], error=str(error) if expected else unexpected)]
+
+
+def _graded(job: Job, chart: Chart, analyser: "Analyser", rows: Sequence[Row]) -> list[Outcome]:
+    scans, model = [chart.restore(row.series.load()) for row in rows], model_key(analyser.info)
+    known: dict[Scan, tuple[Review, Fields | None]] = {}
+    with suppress(CircWaveError):  # a file may only have moved
+        known = memory.recognise(chart.records, scans, model)
+    results = {scan: fields for scan, (_, fields) in known.items() if fields}
+    new = [scan for scan in scans if scan not in results]
+    if len(new) == 1:
+        analyses = [analyser.analyse(new[0], heatmaps=False, cancelled=job.cancelled)]
+    else:
+        analyses = analyser.analyse_all(new, heatmaps=False)
+    if not all(analysis.complete for analysis in analyses):
+        raise Cancelled("The analysis was cancelled.")
+    results |= {scan: summary(scan, one) for scan, one in zip(new, analyses, strict=True)}
+    reviews = {scan: review for scan, (review, _) in known.items()}
+    return [
+        Outcome(row, Finding(row.stamp, scan, model, results[scan]), reviews.get(scan))
+        for row, scan in zip(rows, scans, strict=True)
+    ]

@@ -10,6 +10,7 @@ from PIL import Image
 from pydicom import dcmread
 
 from circwave.errors import CircWaveError
+from circwave.measurement import Adjustments
 from circwave.phantom import make_volume
 from circwave.readers import read_scan
 from circwave.scan import DicomSource, Patient, Scan
@@ -147,6 +148,21 @@ def test_an_anonymised_report_shows_no_picture_in_which_no_retina_was_found():
 def test_file_names_are_safe_everywhere(scan):
     odd = replace(scan, patient=Patient('../<b>"王"\\:*?'))
     assert file_stem(odd, anonymise=False) == "OCT report b 王 OD 2024-05-06"
+
+
+def test_the_grid_is_where_the_doctor_put_it(scan, tmp_path):
+    assert "centred on the scan" in printed(report_of(scan), tmp_path)
+    Records().set_adjustments(scan, Adjustments(centre=(400.0, 300.0)).to_json())
+    assert "placed by hand" in printed(report_of(scan), tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:Invalid value")
+def test_a_japanese_or_sloppy_source_is_copied_as_it_is(tmp_path):
+    attributes = {"SpecificCharacterSet": "\\ISO 2022 IR 87", "StudyTime": "09:00"}
+    scan = read_scan(export(tmp_path, "A", PatientName="Yamada^Tarou=山田^太郎", **attributes))
+    (file,) = save_report(report_of(scan), tmp_path / "report.dcm")
+    original, document = dcmread(scan.source), dcmread(file)
+    assert all(document[key].value == original[key].value for key in ("PatientName", *attributes))
 
 
 @pytest.mark.parametrize("anonymise", [False, True])

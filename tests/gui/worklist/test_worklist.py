@@ -52,6 +52,24 @@ def test_the_most_worrying_come_first_and_a_bad_file_is_one_row(desk, morning):
     assert desk.worklist.wants_analysis and not desk.errors
 
 
+def test_a_picture_that_fails_in_a_batch_fails_alone(desk, tmp_path):
+    for name, finding in {"a": "normal", "b": "dme", "c": "amd", "d": "amd", "e": "dme"}.items():
+        picture = pixels(finding, seed=ord(name))[0]
+        picture[0, 0] += 99 * (name == "c")  # no finding: the scripted analyser raises
+        Image.fromarray(picture).save(tmp_path / f"{name}.png")
+    (tmp_path / "e.png").write_bytes((tmp_path / "e.png").read_bytes()[:2000])
+    desk.add(tmp_path)
+    rows = desk.worklist.table.rows
+    assert [(row.name, row.result and row.result["verdict"]) for row in rows] == [
+        ("b.png", "dme"),
+        ("c.png", None),
+        ("e.png", None),
+        ("d.png", "amd"),
+        ("a.png", "normal"),
+    ]
+    assert "c.png" in rows[1].error and "e.png" in rows[2].error
+
+
 def test_a_scan_opened_alone_waits_for_classify_and_a_bad_one_makes_no_row(desk, morning):
     desk.add(morning / "D.dcm")
     assert not desk.analyser.seen and not desk.worklist.wants_analysis
@@ -81,6 +99,17 @@ def test_next_patient_skips_no_one_while_rows_move(desk, morning):
     desk.worklist.select_next()
     desk.settle()
     assert desk.state.scan.patient.id == "E"
+
+
+def test_next_patient_starts_at_the_top_when_results_were_known_already(desk, morning):
+    desk.add(morning)
+    again = restarted(desk)
+    again.add(morning)
+    again.engine.load("scripted")
+    again.settle()
+    again.worklist.select_next()
+    again.settle()
+    assert again.state.scan.patient.id == "F"
 
 
 def test_search_and_filter_from_the_keyboard(desk, morning):
