@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from circwave_gui.support.about import application_icon
 from circwave_gui.window.main_window import MainWindow
 from circwave_gui.window.smoothness import SWITCH_INTERVAL_S, Collector
 from circwave_gui.window.theme import apply_theme
@@ -33,5 +34,7 @@ def launch(paths: Sequence[Path], device: str = "auto", model: str | None = None
 def make_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("CircWave")
+    application.setDesktopFileName("circwave")
+    application.setWindowIcon(application_icon())
     apply_theme(application)
     return application

@@ -43,8 +43,9 @@ class Header(QWidget):
             "Eye and scale…", "Enter what the file does not say", self.details_requested.emit
         )
         self.details.setProperty("role", "link")
+        self.setFixedHeight(self.name.sizeHint().height() + 8)
         row = QHBoxLayout(self)
-        row.setContentsMargins(8, 2, 4, 2)
+        row.setContentsMargins(8, 0, 4, 0)
         row.setSpacing(16)
         for label in (self.name, self.identity, self.eye, self.date, self.synthetic, self.by_hand):
             row.addWidget(label)

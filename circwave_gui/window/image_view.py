@@ -58,7 +58,6 @@ class _Box(pg.ViewBox):
     """Turns the mouse events that no overlay wanted into signals."""
 
     clicked = Signal(float, float)
-    double_clicked = Signal()
     right_dragged = Signal(float, float)
 
     def __init__(self) -> None:
@@ -69,9 +68,7 @@ class _Box(pg.ViewBox):
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             event.accept()
-            if event.double():
-                self.double_clicked.emit()
-            else:
+            if not event.double():  # which goes on to the pane, and enlarges it
                 point = self.mapToView(event.pos())
                 self.clicked.emit(point.x(), point.y())
 
@@ -102,7 +99,7 @@ class ImageView(pg.GraphicsView):
         self.setCentralItem(self.box)
         self.image = pg.ImageItem(axisOrder="row-major")
         self.box.addItem(self.image)
-        self.clicked, self.double_clicked = self.box.clicked, self.box.double_clicked
+        self.clicked = self.box.clicked
         self.right_dragged = self.box.right_dragged
         self.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

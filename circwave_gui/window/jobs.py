@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from circwave.errors import Cancelled, CircWaveError
 
 T = TypeVar("T")
-THREAD_PREFIX = "circwave-"
+THREAD_PREFIX = "circwave-job-"
 
 
 class _Courier(QObject):

@@ -100,8 +100,10 @@ class MainWindow(QMainWindow):
             self.classifier.cancel()
         elif galleries:
             galleries[0].enlarge(None)
-        elif space.arrangement.enlarged:
-            space.arrangement.toggle_enlarged(space.arrangement.enlarged)
+        elif space.exploring:
+            space.toggle_explorer()
+        else:
+            space.arrangement.enlarge(None)
         space.bscan.setFocus()
 
     def _lay_out(self) -> None:
@@ -113,6 +115,7 @@ class MainWindow(QMainWindow):
             column.addWidget(widget)
         column.addWidget(self.workspace, 1)
         self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setContentsMargins(5, 0, 8, 0)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().addPermanentWidget(self.model_label)
         geometry = settings().value("layout/window")
@@ -179,7 +182,7 @@ class MainWindow(QMainWindow):
     def _follow_model(self) -> None:
         engine = self.engine
         assert engine.info
-        self.model_label.setText(f"Model {engine.info.version} on {engine.device_name} ")
+        self.model_label.setText(f"Model {engine.info.version} on {engine.device_name}")
         if engine.model != self._first_model:  # one named on the command line is for this run only
             self._first_model = engine.model
             settings().setValue("model", str(Path(engine.model).absolute()) if engine.model else "")

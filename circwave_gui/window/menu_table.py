@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QFileDialog
 
 from circwave_gui.records.removal import RemovalDialog
 from circwave_gui.records.review import VERDICTS
+from circwave_gui.support.about import AboutDialog
 from circwave_gui.window.commands import Command, Entry
 from circwave_gui.window.opener import RecentMenu, ask_for_paths
+from circwave_gui.window.settings import data_folder
 
 if TYPE_CHECKING:
     from circwave_gui.window.main_window import MainWindow
@@ -24,7 +26,10 @@ def menu_table(window: "MainWindow") -> dict[str, list[Entry]]:
         "M&easure": window.workspace.measuring.commands(),
         "My ve&rdict": _review(window),
         "&Worklist": _worklist(window),
-        "&Help": [Command("&Keys and mouse", "F1 ?", lambda: window.menus.show_help())],
+        "&Help": [
+            Command("&Keys and mouse", "F1 ?", lambda: window.menus.show_help()),
+            Command("&About CircWave", "", lambda: AboutDialog(window.engine, window).open()),
+        ],
     }
 
 
@@ -96,12 +101,16 @@ def _view(window: "MainWindow") -> list[Entry]:
 
         return Command(text, keys, lambda: state.set_display(**{field: not on()}), enabled, on)
 
-    def pane(name: str) -> Command:
+    def pane(key: int, name: str) -> Command:
         def shown() -> bool:
             return name not in arrangement.hidden
 
         title = arrangement.panes[name].title.text()
-        return Command(title, "", lambda: arrangement.set_hidden(name, shown()), checked=shown)
+        return Command(
+            title, f"Ctrl+{key}", lambda: arrangement.set_hidden(name, shown()), checked=shown
+        )
+
+    optional = [name for name in arrangement.panes if name not in ("welcome", "bscan")]
 
     def scaled() -> object:
         return state.scan and state.scan.spacing.axial and state.scan.spacing.lateral
@@ -131,21 +140,40 @@ def _view(window: "MainWindow") -> list[Entry]:
             partial(arrangement.toggle_enlarged, "heat"),
             lambda: state.scan,
         ),
-        ("&Panes", [pane(name) for name in arrangement.panes if name not in ("welcome", "bscan")]),
+        ("&Panes", [pane(key, name) for key, name in enumerate(optional, 1)]),
         Command("Reset the &layout", "", arrangement.reset),
     ]
 
 
 def _model(window: "MainWindow") -> list[Entry]:
-    engine = window.engine
+    engine, space = window.engine, window.workspace
 
     def choose() -> None:
-        mode = QFileDialog.FileMode.ExistingFile
-        ask_for_paths(window, mode, lambda paths: engine.load(paths[0]), "Models (*.safetensors)")
+        mode, kinds = QFileDialog.FileMode.ExistingFile, "Models (*.safetensors)"
+        ask_for_paths(
+            window, mode, lambda paths: engine.load(paths[0]), data_folder() / "models", kinds
+        )
+
+    def train() -> None:
+        from circwave_gui.research.train_dialog import TrainDialog
+
+        dialog = window.findChild(TrainDialog)
+        dialog = dialog or TrainDialog(window.state, engine, window.chart, window)
+        dialog.show()
+        dialog.activateWindow()
 
     return [
         Command("&Classify", "Return Enter", window.classifier.start, lambda: window.state.scan),
         Command("Cancel, or go back", "Esc", window.back_out),
+        None,
+        Command(
+            "&Explore transforms",
+            "X",
+            space.toggle_explorer,
+            lambda: window.state.scan,
+            lambda: space.exploring,
+        ),
+        Command("&Train or adapt a model…", "", train),
         None,
         Command("Use &another model…", "", choose),
         Command("Use the &shipped model", "", engine.load, lambda: engine.model),
@@ -154,13 +182,14 @@ def _model(window: "MainWindow") -> list[Entry]:
 
 def _review(window: "MainWindow") -> list[Entry]:
     review, chart = window.workspace.review, window.chart
+    reveal = window.workspace.arrangement.reveal
     note = partial(Command, enabled=lambda: window.state.scan and not window.opener.busy)
 
     def verdict(key: int, name: str) -> Command:
         return note(
             VERDICTS[name],
             str(key),
-            partial(review.choose, name),
+            partial(reveal, "review", partial(review.choose, name)),
             checked=lambda: chart.review.verdict == name,
         )
 
@@ -168,7 +197,7 @@ def _review(window: "MainWindow") -> list[Entry]:
         *(verdict(key, name) for key, name in enumerate(VERDICTS, 1)),
         None,
         note("Mark or unmark as &key B-scan", "K", review.toggle_key_bscan),
-        note("&Comment", "/", review.edit_comment),
+        note("&Comment", "/", partial(reveal, "review", review.edit_comment)),
         None,
         Command("&Remove a patient's records…", "", lambda: RemovalDialog(chart, window).open()),
     ]
@@ -176,13 +205,14 @@ def _review(window: "MainWindow") -> list[Entry]:
 
 def _worklist(window: "MainWindow") -> list[Entry]:
     worklist = window.worklist
+    in_list = partial(window.workspace.arrangement.reveal, "worklist")
     listed = partial(Command, enabled=lambda: worklist.row_count)
     return [
         listed("&Next scan", "Ctrl+Down", worklist.select_next),
         listed("&Previous scan", "Ctrl+Up", worklist.select_previous),
         None,
-        listed("&Search", "Ctrl+F", worklist.focus_search),
-        listed("Go into the &list", "Ctrl+L", worklist.focus_list),
+        listed("&Search", "Ctrl+F", partial(in_list, worklist.focus_search)),
+        listed("Go into the &list", "Ctrl+L", partial(in_list, worklist.focus_list)),
         listed("Select &all", "Ctrl+Shift+A", worklist.table.selectAll),
         None,
         Command(

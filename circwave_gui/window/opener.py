@@ -78,11 +78,12 @@ def ask_for_paths(
     parent: QWidget,
     mode: QFileDialog.FileMode,
     then: Callable[[Sequence[Path]], None],
+    start: Path | None = None,
     kinds: str = "",
 ) -> None:
     """Scans are told by content, so no file is hidden unless `kinds` are given."""
-    start = next((str(Path(path).parent) for path in recent_paths()), "")
-    dialog = QFileDialog(parent, "Open", start, kinds)
+    start = start or next((Path(path).parent for path in recent_paths()), Path.home())
+    dialog = QFileDialog(parent, "Open", str(start), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(mode)
     dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))

@@ -1,6 +1,6 @@
 """Titled panes in splitters. They can be hidden or enlarged, and the layout is remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent
@@ -86,6 +86,12 @@ class Arrangement(QObject):
         self.enlarged = None
         self.apply()
 
+    def reveal(self, name: str, then: Callable[[], object]) -> None:
+        """For a key that needs its pane on screen."""
+        if not self.panes[name].isVisible():
+            self.set_hidden(name, False)
+        then()
+
     def set_unused(self, names: set[str]) -> None:
         if names != self.unused:
             self.unused = names
@@ -93,7 +99,10 @@ class Arrangement(QObject):
             self.apply()
 
     def toggle_enlarged(self, name: str) -> None:
-        self.enlarged = None if self.enlarged else name
+        self.enlarge(None if self.enlarged else name)
+
+    def enlarge(self, name: str | None) -> None:
+        self.enlarged = name
         self.apply()
 
     def reset(self) -> None:

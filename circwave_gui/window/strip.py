@@ -12,7 +12,7 @@ from circwave_gui.window import theme
 from circwave_gui.window.image_view import WheelSteps
 from circwave_gui.window.state import State
 
-CELL_HEIGHT = 18
+CELL_HEIGHT = 16
 MARGIN = 4
 # Height tells the same story as colour, for those who cannot tell the colours apart.
 HEIGHTS = {NORMAL: 0.45, UNCERTAIN: 0.72, UNGRADABLE: 0.2}
@@ -25,14 +25,6 @@ def describe(result: BScanResult | None) -> str:
     if result.probabilities and result.verdict in result.probabilities:
         text += f" {wording.percent(result.probabilities[result.verdict])}"
     return f"{text}, neovascular signs" if result.neovascular else text
-
-
-def legend_entry(result: BScanResult) -> tuple[str, str]:
-    """The word and the colour of a result's cell."""
-    if result.neovascular:
-        return "Neovascular signs", wording.NEOVASCULAR_COLOUR
-    classes = tuple(result.probabilities or ())
-    return wording.label(result.verdict), wording.colour(result.verdict, classes)
 
 
 class Strip(QWidget):
@@ -76,7 +68,7 @@ class Strip(QWidget):
             cell = self.cell(index).adjusted(gap, 0, -gap, 0)
             painter.fillRect(cell, QColor(theme.PANEL if result else wording.PENDING_COLOUR))
             if result:
-                entry = legend_entry(result)
+                entry = wording.legend_entry(result)
                 counts[entry] = counts.get(entry, 0) + 1
                 empty = CELL_HEIGHT * (1 - HEIGHTS.get(result.verdict, 1))
                 painter.fillRect(cell.adjusted(0, empty, 0, 0), QColor(entry[1]))

@@ -40,6 +40,20 @@ QToolButton:checked {{ background: #2f4c60; }}
 QToolButton[role="link"] {{ color: {ACCENT}; }}
 QProgressBar {{ background: {RAISED}; border: none; border-radius: 2px; text-align: center; }}
 QProgressBar::chunk {{ background: #2a6f9b; border-radius: 2px; }}
+QLineEdit, QPlainTextEdit {{ border: 1px solid {BORDER}; border-radius: 3px; padding: 2px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 2px;
+}}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+QScrollBar {{ background: {PANEL}; border: none; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: #48515e; border-radius: 3px; margin: 2px; }}
+QScrollBar::handle:vertical {{ min-height: 28px; }}
+QScrollBar::handle:horizontal {{ min-width: 28px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QSplitter::handle {{ background: {BACKGROUND}; }}
 QSplitter::handle:hover {{ background: {BORDER}; }}
 QStatusBar {{ color: {MUTED}; }}
@@ -52,7 +66,7 @@ QFrame[role="error"] {{ background: #4a2a1a; border: 1px solid #b8642e; border-r
 
 def apply_theme(application: QApplication) -> None:
     application.setStyle("Fusion")
-    palette = QPalette(QColor(RAISED), QColor(BACKGROUND))
+    palette = QPalette(QColor(PANEL), QColor(BACKGROUND))
     role = QPalette.ColorRole
     for colour, roles in {
         TEXT: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText),

@@ -47,6 +47,7 @@ class VerdictPanel(QWidget):
     def __init__(self, state: State, classifier: Classifier) -> None:
         super().__init__()
         self._state, self._classifier = state, classifier
+        self._rank: int | None = None  # of the telling B-scan last gone to
         self.button = QPushButton()
         self.button.setProperty("role", "primary")
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -97,15 +98,15 @@ class VerdictPanel(QWidget):
         column.addStretch()
 
     def step_telling(self, step: int) -> None:
-        """Go round the B-scans behind the verdict."""
+        """Go round the B-scans behind the verdict, from the most telling."""
         telling = self._state.analysis.telling if self._state.analysis else ()
-        if self._state.index in telling:
-            self._go_to((telling.index(self._state.index) + step) % len(telling))
-        elif telling:
-            self._go_to(0)
+        if telling:
+            on_the_round = self._rank is not None and telling[self._rank] == self._state.index
+            self._go_to(((self._rank or 0) + step) % len(telling) if on_the_round else 0)
 
     def _go_to(self, rank: int) -> None:
         if self._state.analysis:
+            self._rank = rank
             self._state.go_to(self._state.analysis.telling[rank])
 
     def _clicked(self) -> None:
@@ -117,6 +118,7 @@ class VerdictPanel(QWidget):
     def _show_eye(self) -> None:
         state, busy = self._state, self._classifier.busy
         analysis, total = state.analysis, len(state.results)
+        self._rank = None
         done = total - state.results.count(None)
         if analysis:
             headline = wording.phrase(analysis.verdict, analysis.model.classes)

@@ -1,11 +1,12 @@
 """The panes, and where they lie."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
 from circwave_gui.measuring.tools import MeasuringTools
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.panel import ReviewPanel
+from circwave_gui.window import theme
 from circwave_gui.window.classifier import Classifier
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.explainer import Explainer
@@ -26,12 +27,19 @@ class Workspace(QWidget):
     ) -> None:
         super().__init__(window)
         state = self._state = chart.state
+        self._engine = engine
         self.welcome = Welcome()
         self.worklist = Worklist(chart, engine)
         self.bscan = BScanView(state)
         self.heat = HeatPane(state, engine)
         self.strip = Strip(state)
         self.explainer = Explainer(state, engine, self.bscan.shared_zoom, self)
+        self._band_pages = QStackedWidget()
+        self._band_pages.addWidget(self.explainer.bands)
+        self.explore = theme.tool_button(
+            "Explore", "Try other transforms, and switch bands off (X)", self.toggle_explorer
+        )
+        self.explore.setCheckable(True)
         self.measuring = MeasuringTools(chart, self.bscan, window)
         self.verdict = VerdictPanel(state, classifier)
         self.review = ReviewPanel(chart)
@@ -41,18 +49,23 @@ class Workspace(QWidget):
         self._lay_out()
 
         self.bscan.link(self.heat.view)
-        for name, view in {
-            "bscan": self.bscan,
-            "heat": self.heat.view,
-            "front": self.measuring.front,
-            "stages": self.explainer.stages.view,
-            "bands": self.explainer.bands.view,
-        }.items():
-            view.double_clicked.connect(self.arrangement.panes[name].enlarge_requested)
         chart.review_changed.connect(lambda: self.strip.mark_key_bscans(chart.review.key_bscans))
         state.scan_changed.connect(self._show_what_is_used)
         self.worklist.row_count_changed.connect(self._show_what_is_used)
         self._show_what_is_used()
+
+    @property
+    def exploring(self) -> bool:
+        return self._band_pages.currentIndex() == 1
+
+    def toggle_explorer(self) -> None:
+        if self._band_pages.count() == 1:
+            from circwave_gui.research.explorer import Explorer
+
+            self._band_pages.addWidget(Explorer(self._state, self._engine))
+        self._band_pages.setCurrentIndex(0 if self.exploring else 1)
+        self.explore.setChecked(self.exploring)
+        self.arrangement.enlarge("bands" if self.exploring else None)
 
     def reset_view(self) -> None:
         self.bscan.fit()
@@ -70,7 +83,7 @@ class Workspace(QWidget):
             "bscan": Pane("B-scan", self.bscan),
             "heat": Pane("Grad-CAM", self.heat, self.heat.controls),
             "stages": Pane("Preprocessing", self.explainer.stages),
-            "bands": Pane("Sub-bands", self.explainer.bands),
+            "bands": Pane("Sub-bands", self._band_pages, [self.explore]),
             "verdict": Pane("Model's verdict", _scrolling(self.verdict)),
             "review": Pane("My verdict", _padded(self.review, self.export)),
         }
@@ -101,6 +114,9 @@ class Workspace(QWidget):
     def _show_what_is_used(self) -> None:
         scan, rows = self._state.scan, self.worklist.row_count
         unused = {"welcome"} if scan else self.arrangement.panes.keys() - {"welcome", "worklist"}
+        if scan and len(scan) == 1:  # no area to map: the room goes to the B-scan
+            unused |= {"thickness"} if scan.fundus else {"thickness", "front"}
+        self.strip.setVisible(len(self._state.results) > 1)
         if rows < 2:
             unused.add("worklist")
         self.arrangement.set_unused(unused)
