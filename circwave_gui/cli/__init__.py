@@ -7,8 +7,11 @@ Only the chosen one is imported, and it loads torch or Qt inside `run`, so `--he
 import argparse
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
+from glob import glob
 from importlib import import_module
 from io import TextIOWrapper
+from pathlib import Path
 
 from circwave import __version__
 from circwave.errors import CircWaveError
@@ -26,11 +29,15 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if sys.platform == "win32":
+        words = expand_wildcards(words)
     if words and words[0] in COMMANDS:
         name = words.pop(0)
         parser = argparse.ArgumentParser(prog=f"circwave {name}", description=COMMANDS[name])
     else:
         name, parser = "view", _top_level_parser()
+        if words and (meant := _mistyped_command(words[0])):
+            parser.error(f"there is no command or file '{words[0]}'. Did you mean '{meant}'?")
     command = import_module(f"{__name__}.{name}")
     command.add_arguments(parser)
     arguments = parser.parse_args(words)
@@ -47,6 +54,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def expand_wildcards(words: Sequence[str]) -> list[str]:
+    """What other systems' shells do. On Windows a name can hold `[`, but neither `*` nor `?`."""
+    expanded = []
+    for word in words:
+        matches = glob(word.replace("[", "[[]")) if "*" in word or "?" in word else []  # noqa: PTH207
+        expanded += sorted(matches) or [word]
+    return expanded
+
+
+def _mistyped_command(word: str) -> str | None:
+    close = get_close_matches(word.lower(), COMMANDS, n=1, cutoff=0.75)
+    return close[0] if close and word.isalpha() and not Path(word).exists() else None
 
 
 def _top_level_parser() -> argparse.ArgumentParser:

@@ -65,10 +65,13 @@ def _scratch() -> Iterator[Path]:
 
 
 def _display() -> str:
+    from PySide6.QtCore import qInstallMessageHandler
+
     from circwave_gui.window.application import make_application
 
     if not has_screen():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        qInstallMessageHandler(lambda *_: None)  # it lists what a screen could do
     platform = make_application().platformName()
     return "no screen: the window is drawn in memory" if platform == "offscreen" else platform
 
