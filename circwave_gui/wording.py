@@ -38,7 +38,7 @@ _COLOURS = {
     UNCERTAIN: "#F0E442",
     UNGRADABLE: "#8A8F98",
 }
-_SPARE_COLOURS = ("#009E73", "#D55E00", "#0072B2", "#9A7BFF", "#A6761D")
+_SPARE_COLOURS = ("#A6761D", "#009E73", "#0072B2", "#9A7BFF")
 NEOVASCULAR_COLOUR = "#D55E00"
 PENDING_COLOUR = "#3A3F47"  # a B-scan that has no result yet, on the dark window
 

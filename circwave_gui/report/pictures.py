@@ -27,9 +27,9 @@ from circwave_gui.report.canvas import (
 )
 from circwave_gui.report.content import Figure, Report
 
-_GAP, _CAPTION = 10, 12
+_GAP, _ROW_GAP, _CAPTION = 10, 5, 12
 _OVERVIEW_SIDE = 140
-_LEAST_FIGURE_HEIGHT = 78
+_LEAST_ROW_HEIGHT = 92
 _SCAN_LINE = "#3CE08C"
 _BAR_UM = 200
 _LOWEST_FIRST = {wording.label(v): -n for n, v in enumerate((UNCERTAIN, NORMAL, UNGRADABLE), 1)}
@@ -151,30 +151,37 @@ def _cell(
 
 def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
     """The chosen B-scans, without and with the heat map, as large as the page allows."""
-    shown = report.figures[: max(1, int(box.height() // (_LEAST_FIGURE_HEIGHT + _CAPTION)))]
-    if not shown:
+    if not report.figures:
         words = "The picture is left out: with no retina found, it could show a patient's details."
         canvas.text(box, words, BODY)
         return
-    stacked = len(shown) == 1 and box.height() > 300
-    rows = 2 if stacked and shown[0].heated is not None else len(shown)
-    room = (box.height() + 5) / rows - _CAPTION - 5
-    for figure in shown:
-        if stacked:
-            height = min(room, box.width() * figure.plain.shape[0] / figure.plain.shape[1])
-            places = [box, below(box, height + _CAPTION + 5)]
-        else:
-            places = columns(box, [1, 1], _GAP)
-            height = min(room, places[0].width() * figure.plain.shape[0] / figure.plain.shape[1])
-        plain, heated = (QRectF(p.left(), p.top(), p.width(), height + _CAPTION) for p in places)
-        canvas.line_of(plain, _caption(report, figure), Style(7.5, bold=True))
+    for figure, (plain, heated) in zip(report.figures, _places(box, report.figures), strict=True):
+        canvas.line_of(plain, _caption(report, figure), Style(7.5, bold=True), smallest=5.5)
         _bscan(canvas, below(plain, _CAPTION), figure.plain, figure, report.scan)
         if figure.heated is not None and figure.disease:
-            words = f"Model's evidence for {wording.label(figure.disease)}"
-            canvas.line_of(heated.adjusted(0, 0, -100, 0), words, Style(7.5, MUTED))
+            words = f"Evidence for {wording.label(figure.disease)}"
+            canvas.line_of(heated.adjusted(0, 0, -92, 0), words, Style(7.5, MUTED))
             _colour_bar(canvas, heated)
             _bscan(canvas, below(heated, _CAPTION), figure.heated, figure, report.scan)
-        box = below(box, height + _CAPTION + 5)
+
+
+def _places(box: QRectF, figures: tuple[Figure, ...]) -> list[list[QRectF]]:
+    """A pair for each figure, captions included: in a row, or else one above the other."""
+    count, (height, width) = len(figures), figures[0].plain.shape
+
+    def rows(column: QRectF, number: int) -> list[QRectF]:
+        room = (column.height() + _ROW_GAP) / number - _ROW_GAP
+        each = min(room, _CAPTION + column.width() * height / width)
+        tops = (column.top() + (each + _ROW_GAP) * row for row in range(number))
+        return [QRectF(column.left(), top, column.width(), each) for top in tops]
+
+    if count == 1 and figures[0].heated is None:
+        return [rows(box, 1) * 2]
+    cramped = box.height() / count < _LEAST_ROW_HEIGHT
+    if cramped or (count == 1 and box.height() > 3 * _LEAST_ROW_HEIGHT):
+        return [rows(column, 2) for column in columns(box, [1] * count, _GAP)]
+    left, right = (rows(column, count) for column in columns(box, [1, 1], _GAP))
+    return [list(pair) for pair in zip(left, right, strict=True)]
 
 
 def _caption(report: Report, figure: Figure) -> str:

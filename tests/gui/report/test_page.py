@@ -61,7 +61,7 @@ def test_one_page_of_real_text_says_everything(scan, tmp_path, paper, size):
         *("Lovelace, Ada", "ID-4711", "1950-01-02", "2024-05-06", "OD (right)"),
         *("Doctor's verdict Neovascular AMD <b>see</b> & =1+1", "Consistent with DME", "DME 90%"),
         *("13 of 13 B-scans graded", "B-scan 3 of 13 · doctor's choice", "B-scan 7 of 13"),
-        *("Fundus image", f"{report.measurement.etdrs_um['C0']:.0f}", "evidence for DME"),
+        *("Fundus image", f"{report.measurement.etdrs_um['C0']:.0f}", "Evidence for DME"),
         *("three classes only", "vein occlusion", "not a certified medical device"),
         report.analysis.model.version,
     ):
@@ -100,7 +100,7 @@ def test_long_texts_and_many_classes_keep_to_the_page(scan, tmp_path):
     long_named = replace(scan, patient=Patient("Wolfeschlegel" * 4 + ", Hubert", "9" * 40))
     report = report_of(long_named, "word " * 5000, range(13), ScriptedAnalyser("own", classes))
     text = printed(report, tmp_path, "letter")
-    for words in (", Hubert", "9" * 40, "cut short", "11 classes", "B-scan 1 of 13"):
+    for words in (", Hubert", "9" * 40, "cut short", "11 classes", "B-scan 7 of 13"):
         assert words in text
 
 
