@@ -24,7 +24,9 @@ def workers(jobs: int | None = None, dask: str | None = None) -> Iterator[Parall
     try:
         from distributed import Client
     except ImportError as error:
-        raise CircWaveError("--dask needs an extra: pip install 'circwave[dask]'") from error
+        raise CircWaveError(
+            '--dask needs an extra. In the checkout: pip install ".[dask]"'
+        ) from error
     try:
         client = Client(dask, timeout=10)
     except (OSError, ValueError) as error:
