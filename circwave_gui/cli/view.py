@@ -3,17 +3,29 @@
 import argparse
 import gc
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from circwave.errors import CircWaveError
+from circwave_gui.cli import options
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from circwave_gui.window.main_window import MainWindow
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="scans or folders")
-    parser.add_argument("--model", metavar="NAME|FILE", help="use another model for this run")
-    parser.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
+    options.add_model(parser)
+    options.add_device(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    application, _window = start(arguments)
+    return application.exec()
+
+
+def start(arguments: argparse.Namespace) -> tuple["QApplication", "MainWindow"]:
     from circwave_gui.support.screen import has_screen
     from circwave_gui.window.smoothness import before_qt
 
@@ -29,7 +41,4 @@ def run(arguments: argparse.Namespace) -> int:
 
     application = make_application()
     watch_for_crashes(application)
-    window = launch(arguments.paths, device=arguments.device, model=arguments.model)
-    status = application.exec()
-    window.close()
-    return status
+    return application, launch(arguments.paths, arguments.device, arguments.model)

@@ -112,7 +112,8 @@ class Menus(QObject):
 
     def _run(self, command: Command) -> None:
         command.run()
-        self.refresh()
+        if not command.repeats:
+            self.refresh()
 
     def _watch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         # Only the focused widget: a filter on the application would see every event in Python.

@@ -65,5 +65,10 @@ class Engine(QObject):
     def _build(self, model: str | Path | None) -> "Analyser":
         preload_torch()
         from circwave.analysis import Analyser
+        from circwave.phantom import make_bscan
 
-        return Analyser(model, self._device)
+        analyser = Analyser(model, self._device)
+        analyser.analyse(
+            make_bscan().scan
+        )  # the first run sets up kernels: not on the user's click
+        return analyser

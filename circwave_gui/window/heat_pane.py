@@ -65,7 +65,8 @@ class HeatView(BScanView):
         """Only the rows with any evidence: blending the rest would take most of a frame."""
         rows = np.flatnonzero(heat.max(axis=1))
         first, last = (rows[0], rows[-1] + 1) if len(rows) else (0, 1)
-        self.heat.setImage(heat[first:last], lut=colour_table(), levels=(0, 255))
+        coloured = colour_table().view(np.uint32).take(heat[first:last, :, None]).view(np.uint8)
+        self.heat.setImage(coloured, autoLevels=False)
         self.heat.setPos(0, first)
 
 

@@ -123,7 +123,9 @@ class ImageView(pg.GraphicsView):
         if pixels is None:
             self.image.clear()
             return
-        self.image.setImage(pixels, autoLevels=False, levels=levels)
+        # Without levels pyqtgraph builds no colour table, which takes longer than the drawing.
+        self.image.setLevels(None if tuple(levels) == (0, 255) else levels, update=False)
+        self.image.setImage(pixels, autoLevels=False)
         if (frame := (pixels.shape[:2], aspect)) != self._frame:
             self._frame = frame
             self.box.setAspectLocked(True, aspect)

@@ -1,5 +1,6 @@
 """Keeps Python's lock free for the GUI thread. Imports nothing heavy: it runs before Qt."""
 
+import _imp
 import ctypes
 import gc
 import os
@@ -7,11 +8,13 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from time import thread_time
 
 # Qt takes the lock anew for each call into Python, some hundreds in a frame. Beside a busy
 # worker each of them waits this long; Python's default is 5 ms.
 SWITCH_INTERVAL_S = 0.0002
 _FULL_EVERY = 50
+_SLOW_COLLECTION_S = 0.008
 
 
 def _torch_libraries() -> Path:
@@ -21,8 +24,9 @@ def _torch_libraries() -> Path:
 
 
 def before_qt() -> None:
-    """On Windows, torch's core library is reported to fail when it is loaded after Qt's."""
-    if sys.platform == "win32":
+    # Torch's idle threads would otherwise spin, on the cores that the window draws with.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if sys.platform == "win32":  # torch's core library is reported to fail if loaded after Qt's
         with suppress(OSError):  # importing torch says why
             ctypes.CDLL(str(_torch_libraries() / "c10.dll"))
 
@@ -36,8 +40,14 @@ def preload_torch() -> None:
     if sys.platform != "win32":
         dlopen = ctypes.CDLL(None).dlopen
         suffix = ".dylib" if sys.platform == "darwin" else ".so"
-        for name, scope in (("libtorch_global_deps", os.RTLD_GLOBAL), ("libtorch", os.RTLD_LOCAL)):
-            dlopen(os.fsencode(_torch_libraries() / f"{name}{suffix}"), os.RTLD_NOW | scope)
+        folder, scopes = _torch_libraries(), {"_global_deps": os.RTLD_GLOBAL, "": os.RTLD_LOCAL}
+        # Another thread's import would wait for the system's loader with the lock in its hand.
+        _imp.acquire_lock()
+        try:
+            for name, scope in scopes.items():
+                dlopen(os.fsencode(folder / f"libtorch{name}{suffix}"), os.RTLD_NOW | scope)
+        finally:
+            _imp.release_lock()
 
 
 class Collector:
@@ -56,4 +66,7 @@ class Collector:
             self._modules = len(sys.modules)
             gc.freeze()
         self._rounds += 1
+        began = thread_time()
         gc.collect(2 if self._rounds % _FULL_EVERY == 0 else 0)
+        if thread_time() - began > _SLOW_COLLECTION_S:  # a long worklist, say
+            gc.freeze()

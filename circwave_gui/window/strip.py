@@ -3,7 +3,16 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, BScanResult
@@ -32,17 +41,18 @@ class Strip(QWidget):
         super().__init__()
         self._state = state
         self._key_bscans: Collection[int] = ()
+        self._cells: QPixmap | None = None  # all that stays the same while browsing
         self._wheel_steps = WheelSteps()
         self.setFont(theme.scaled_font(0.9))
         self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self.fontMetrics().height())
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Results by B-scan")
         state.index_changed.connect(self.update)
-        state.results_changed.connect(self.update)
+        state.results_changed.connect(self._redraw)
 
     def mark_key_bscans(self, indices: Collection[int]) -> None:
         self._key_bscans = indices
-        self.update()
+        self._redraw()
 
     def cell(self, index: int) -> QRectF:
         width = (self.width() - 2 * MARGIN) / len(self._state.results)
@@ -54,11 +64,29 @@ class Strip(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._state.results:
             return
+        ratio = self.devicePixelRatioF()
+        if self._cells is None or self._cells.size() != self.size() * ratio:
+            self._cells = QPixmap(self.size() * ratio)
+            self._cells.setDevicePixelRatio(ratio)
+            self._cells.fill(QColor(theme.BACKGROUND))
+            with QPainter(self._cells) as painter:
+                painter.setFont(self.font())
+                self._paint_legend(painter, self._paint_cells(painter))
         with QPainter(self) as painter:
-            counts = self._paint_cells(painter)
+            painter.drawPixmap(0, 0, self._cells)
+            painter.drawText(QPointF(MARGIN, self._baseline()), self._place(self._state.index))
             painter.setPen(QPen(QColor("white"), 2))
             painter.drawRect(self.cell(self._state.index).adjusted(-1, -2, 1, 2))
-            self._paint_legend(painter, counts)
+
+    def _redraw(self) -> None:
+        self._cells = None
+        self.update()
+
+    def _baseline(self) -> float:
+        return CELL_HEIGHT + 2.5 * MARGIN + self.fontMetrics().ascent()
+
+    def _place(self, index: int) -> str:
+        return f"B-scan {index + 1} of {len(self._state.results)}"
 
     def _paint_cells(self, painter: QPainter) -> dict[tuple[str, str], int]:
         counts: dict[tuple[str, str], int] = {}
@@ -77,15 +105,11 @@ class Strip(QWidget):
         painter.setBrush(QColor("white"))
         for index in self._key_bscans:
             painter.drawEllipse(self.cell(index).center(), 3.5, 3.5)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
         return counts
 
     def _paint_legend(self, painter: QPainter, counts: dict[tuple[str, str], int]) -> None:
-        metrics, state = painter.fontMetrics(), self._state
-        baseline = CELL_HEIGHT + 2.5 * MARGIN + metrics.ascent()
-        place = f"B-scan {state.index + 1} of {len(state.results)}"
-        painter.setPen(theme.TEXT)
-        painter.drawText(QPointF(MARGIN, baseline), place)
+        metrics, baseline = painter.fontMetrics(), self._baseline()
+        place = self._place(len(self._state.results))
         painter.setPen(theme.MUTED)
         right = self.width() - MARGIN
         for (word, colour), count in sorted(counts.items(), reverse=True):

@@ -66,7 +66,7 @@ def test_a_right_drag_sets_brightness_and_contrast(browsing):
     assert white - black < 220
     assert (black + white) / 2 < 120
     browsing.press("R")
-    assert list(browsing.space.bscan.image.levels) == [0, 255]
+    assert browsing.space.bscan.image.levels is None
 
 
 def test_true_proportions_need_a_scale_and_make_a_micrometre_square(browsing):

@@ -30,7 +30,7 @@ def test_open_classify_see_why_and_export(user, real_data, tmp_path):
     assert all(pane.isVisible() for pane in (explainer.stages, explainer.bands, heat))
     assert len(explainer.stages.pictures) >= 4
     assert len(explainer.bands.pictures) == 19
-    assert heat.heat.image.max() > 64
+    assert heat.heat.image[..., 3].max() > 128
 
     save_report(user, tmp_path / "report.pdf")
     user.until((tmp_path / "report.pdf").exists)
