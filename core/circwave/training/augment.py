@@ -27,9 +27,10 @@ class Augmenter:
         images, masks = (
             avg_pool2d(
                 grid_sample(
-                    source[:, None] / 255, at, padding_mode="reflection", align_corners=False
+                    source[:, None].float(), at, padding_mode="reflection", align_corners=False
                 ),
                 2,
+                divisor_override=4 * 255,
             )[:, 0]
             for source, at in ((canvases, grid), (masks, grid[:, 1::2, 1::2]))
         )
@@ -43,7 +44,7 @@ class Augmenter:
         across = mirror * (view * x + shift + 0.02 * self._waves(5, len(x)))
         zoom = (self._uniform(-0.2, 0.2) + self._uniform(-0.2, 0.2)).exp()
         bend = self._uniform(0, 2.5) * self._waves(4, len(x))
-        bend = bend + self._chance(0.3) * self._uniform(0, 0.9) * self._waves(14, len(x))
+        bend = bend + self._chance(0.3) * self._uniform(0, 1.5) * self._waves(13, len(x))
         bend = bend + self._chance(0.2) * self._uniform(0, 0.4) * self._waves(160, len(x))
         rows = self.fine_row * zoom + (self._uniform(-4, 4) + self._uniform(-3, 3) * x + bend)
         down = (rows + CANVAS_ABOVE) * (2 / (CANVAS_ABOVE + CANVAS_BELOW)) - 1
@@ -52,7 +53,7 @@ class Augmenter:
     def _shaded(self, images: Tensor) -> Tensor:
         """Tone curve, focus, fall-off with depth, vignetting and the shadows of vessels."""
         rows, columns = SHAPE
-        images = images ** self._uniform(-0.45, 0.35).exp()
+        images = ((images + 1e-4).log_() * self._uniform(-0.45, 0.35).exp()).exp_()
         images = images + self._uniform(-0.05, 0.09) * torch.sin(images * 6.283)
         for axis in (1, 2):
             beside = (images.roll(1, axis) + images.roll(-1, axis)) / 2

@@ -27,7 +27,7 @@ def training_loss(network: Network, seen: Activations, logits: Tensor, batch: Ba
     readable, other = batch.fault == 0, batch.target == ABNORMAL
     target = batch.target.clamp(min=0)
     assert batch.masks is not None
-    lesion_cut_off = (batch.outlined > 0) & (target > 0) & (batch.masks.amax((1, 2)) < 0.2)
+    lesion_cut_off = (batch.outlined > 0) & (target > 0) & (batch.masks.amax((1, 2)) < 0.15)
     named = cross_entropy(logits, target, reduction="none", label_smoothing=SMOOTHING)
     not_normal = softplus(logits[:, 0] - logits[:, 1:].logsumexp(1))
     wet, odd = binary_cross_entropy_with_logits(

@@ -23,8 +23,8 @@ def add_drusen(tissue: Tissue, random: Generator) -> None:
     height = np.zeros(COLUMNS, np.float32)
     middle, spread = random.uniform(110, COLUMNS - 110), random.uniform(25, 110)
     for number in range(random.choice([1, 1, 2, 3, 4, 6, 9])):
-        half_width = np.exp(random.uniform(np.log(5), np.log(30)))
-        tall = np.clip(half_width * random.uniform(0.5, 1.5), 4 if number else 7, 34)
+        half_width = np.exp(random.uniform(np.log(4), np.log(28)))
+        tall = np.clip(half_width * random.uniform(0.35, 1.3), 4 if number else 6, 34)
         centre = np.clip(random.normal(middle, spread), 60, COLUMNS - 60)
         height = np.maximum(height, tall * dome(centre, half_width, random.uniform(0.8, 1.8)))
     height = smoothed(height, 1.2)
@@ -55,9 +55,12 @@ def add_atrophy(tissue: Tissue, random: Generator) -> None:
 def add_oedema(tissue: Tissue, random: Generator) -> None:
     """Swelling with cysts in the nuclear layers, hard exudates, or both."""
     centre, width = int(random.uniform(90, COLUMNS - 90)), random.uniform(14, 70)
-    swelling = np.exp(random.uniform(np.log(8), np.log(70)))
+    swelling = np.exp(random.uniform(np.log(3), np.log(90)))
     rise = swelling * bell(centre, width) * (1 + 0.08 * waves(random, 12))
     tissue.thicken(rise, 0.42, 0.78)
+    if swelling < 9 and random.random() < 0.3:
+        tissue.mark(_add_exudates(tissue, centre, width / 2, random))
+        return
     spongy = swelling > 16 and random.random() < 0.3
     if spongy:
         outer = (np.abs(tissue.depth - 0.62) < 0.17) & (rise > 0.4 * swelling)
@@ -67,6 +70,18 @@ def add_oedema(tissue: Tissue, random: Generator) -> None:
         tissue.mark(add_cysts(tissue, centre, width, swelling, random))
     if spongy or random.random() < 0.4:
         _add_exudates(tissue, centre, width, random)
+    if swelling > 35 and random.random() < 0.3:
+        half_width = width * random.uniform(0.4, 1)
+        tissue.mark(detach(tissue, random.uniform(12, 45) * dome(centre, half_width, 1.5), random))
+
+
+def detach(tissue: Tissue, height: Array, random: Generator) -> Array:
+    """Lift the retina off a smooth pigment epithelium with clear fluid."""
+    floor = tissue.band - random.uniform(3, 6)
+    tissue.lift(height * (floor > ROW))
+    fluid = (floor - height < ROW) & (floor > ROW)
+    tissue.paint(fluid, random.uniform(0, 0.1), random)
+    return fluid
 
 
 def add_cysts(
@@ -75,7 +90,7 @@ def add_cysts(
     cysts = np.zeros(tissue.pixels.shape, bool)
     for depth, size in ((0.36, 0.5), (0.6, 1))[random.integers(2) :][: random.integers(1, 3)]:
         column = centre - width * random.uniform(0.2, 1)
-        for _ in range(random.integers(2, 9)):
+        for _ in range(random.integers(1, 4) if swelling < 9 else random.integers(2, 9)):
             nearness = np.exp(-0.5 * ((column - centre) / width) ** 2)
             half_height = 3.5 + size * swelling * nearness * random.uniform(0.2, 0.55)
             half_width = np.clip(half_height * random.uniform(0.3, 0.8), 2, 22)
@@ -94,7 +109,7 @@ def _wobble(random: Generator) -> Array:
     return np.clip(ROW + waves(random, 2.5), 0, len(ROW) - 1).astype(int)
 
 
-def _add_exudates(tissue: Tissue, centre: float, width: float, random: Generator) -> None:
+def _add_exudates(tissue: Tissue, centre: float, width: float, random: Generator) -> Array:
     spots = np.zeros(tissue.pixels.shape, bool)
     for _ in range(random.integers(3, 14)):
         at = int(np.clip(random.normal(centre, width), 0, COLUMNS - 1))
@@ -103,4 +118,5 @@ def _add_exudates(tissue: Tissue, centre: float, width: float, random: Generator
         spots |= ellipse(at, row, radius, radius * random.uniform(1, 2))
         if radius > 2:
             tissue.dim((np.abs(COLUMN - at) < radius) * (row + radius < ROW) * 0.35)
-    tissue.paint(spots, random.uniform(0.9, 1.3), random, 0.6)
+    tissue.paint(spots, random.uniform(0.8, 1.3), random, 0.6)
+    return spots

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from circwave.training.synthetic.lesions import add_cysts
+from circwave.training.synthetic.lesions import add_cysts, detach
 from circwave.training.synthetic.tissue import (
     COLUMN,
     ROW,
@@ -34,13 +34,11 @@ def add_hole(tissue: Tissue, random: Generator) -> None:
 
 
 def add_detachment(tissue: Tissue, random: Generator) -> None:
-    """Clear fluid over a smooth pigment epithelium, as in central serous disease."""
+    """Fluid under an otherwise healthy retina, as in central serous disease."""
     half_width = random.uniform(30, 220)
     centre = tissue.fovea + random.normal(0, 40)
     height = half_width * random.uniform(0.2, 0.8) * dome(centre, half_width, random.uniform(1, 2))
-    floor = tissue.band - random.uniform(3, 6)
-    tissue.lift(height * (floor > ROW))
-    tissue.paint((floor - height < ROW) & (floor > ROW), random.uniform(0, 0.1), random)
+    detach(tissue, height, random)
 
 
 def add_membrane(tissue: Tissue, random: Generator) -> None:

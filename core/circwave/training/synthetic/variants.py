@@ -67,7 +67,7 @@ def _moved(real: Lesson, retina: Retina, random: Generator) -> Lesson:
 
 def _drawn(kind: Kind, tissue: Tissue, classes: Sequence[str], random: Generator) -> Lesson:
     """Healthy and sick share every step but the lesion, so nothing else gives the class away."""
-    if kind == Kind.HEALTHY and random.random() < 0.1:
+    if kind == Kind.HEALTHY and random.random() < 0.13:
         anatomy.circle_the_disc(tissue, random)
         pixels = tissue.pixels.clip(0, 255).astype(np.uint8)
         return Lesson(pixels, NO_CLASS, Kind.JUNK, fault=FAULTS.index("circle"))

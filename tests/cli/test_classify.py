@@ -1,0 +1,68 @@
+import csv
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from circwave.phantom import make_bscan
+from circwave_gui.cli import main
+
+
+@pytest.fixture
+def scans(tmp_path):
+    for condition in ("normal", "dme"):
+        (tmp_path / condition).mkdir()
+        pixels = make_bscan(condition, shape=(496, 600)).scan.pixels[0]
+        cv2.imwrite(str(tmp_path / condition / "scan.png"), pixels)
+    cv2.imwrite(str(tmp_path / "blank.png"), np.zeros((300, 300), np.uint8))
+    (tmp_path / "empty.png").touch()
+    return [
+        str(tmp_path / name)
+        for name in ("normal/scan.png", "empty.png", "dme/scan.png", "blank.png")
+    ]
+
+
+def printed(capsys):
+    return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_one_line_for_each_scan_and_a_bad_file_fails_alone(scans, capsys, tmp_path):
+    assert main(["classify", *scans, "--json", "--csv", str(tmp_path / "out.csv")]) == 1
+    normal, broken, dme, blank = lines = printed(capsys)
+    assert [line["source"] for line in lines] == scans
+    assert (normal["verdict"], dme["verdict"], dme["eye"]) == ("normal", "dme", None)
+    assert sum(dme["probabilities"].values()) == pytest.approx(1, abs=1e-4)
+    assert "empty.png" in broken["error"]
+    assert (blank["verdict"], blank["probabilities"]) == ("ungradable", None)
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as table:
+        assert [row["verdict"] for row in csv.DictReader(table)] == [
+            "normal",
+            "",
+            "dme",
+            "ungradable",
+        ]
+
+
+def test_heat_maps_share_one_scale_and_never_a_file(scans, capsys, tmp_path):
+    main(["classify", *scans, "--json", "--heatmaps", str(tmp_path / "new" / "maps")])
+    normal, _, dme, blank = (line.get("bscans", [{}])[0].get("heatmap") for line in printed(capsys))
+    cool, hot = (cv2.imread(path, cv2.IMREAD_UNCHANGED) for path in (normal, dme))
+    assert (hot.shape, hot.dtype, blank) == ((496, 600), np.uint8, None)
+    assert cool.max() < 64 < 128 < hot.max()
+
+
+def test_plain_words(scans, capsys):
+    assert main(["classify", scans[2]]) == 0
+    assert "Consistent with DME" in capsys.readouterr().out
+
+
+def test_a_missing_model_is_named(scans, capsys):
+    assert main(["classify", scans[0], "--model", "nowhere"]) == 1
+    assert "no model file nowhere" in capsys.readouterr().err
+
+
+def test_an_existing_table_is_kept(scans, tmp_path):
+    (tmp_path / "out.csv").write_text("mine")
+    assert main(["classify", scans[0], "--csv", str(tmp_path / "out.csv")]) == 1
+    assert (tmp_path / "out.csv").read_text() == "mine"

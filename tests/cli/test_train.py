@@ -1,0 +1,85 @@
+import json
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from circwave.datasets import Split, patient_groups, read_labelled
+from circwave.errors import Cancelled, CircWaveError
+from circwave.model.storage import load_model
+from circwave.phantom import make_bscan
+from circwave.training.recipes import RECIPES
+from circwave.training.train import Run, held_out_split, train_model
+from circwave_gui.cli import main
+
+BRIEF = replace(RECIPES["default"], epochs=2, variants=0)
+
+
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("labelled")
+    for number, (name, condition) in enumerate([("NORMAL", "normal"), ("DME", "dme")] * 10):
+        (folder / name).mkdir(exist_ok=True)
+        pixels = make_bscan(condition, seed=number, shape=(248, 256), axial=7.74).scan.pixels[0]
+        cv2.imwrite(str(folder / name / f"{name}-{number}-1.png"), pixels)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def patients(labelled):
+    data = read_labelled([labelled])
+    return data, patient_groups(data.examples)
+
+
+@pytest.mark.parametrize(("recipe", "epochs"), [("default", "1"), ("paper", "12")])
+def test_a_trained_model_is_scored_only_on_other_patients(
+    labelled, tmp_path, capsys, recipe, epochs
+):
+    model = str(tmp_path / "model.safetensors")
+    assert main(["train", str(labelled), "-o", model, "--recipe", recipe, "--epochs", epochs]) == 0
+    assert "held-out patients" in capsys.readouterr().out
+    provenance = load_model(model)[0].provenance
+
+    assert main(["evaluate", str(labelled), "--model", model, "--json"]) == 0
+    scores = json.loads(capsys.readouterr().out)
+    assert scores["bscans"] == provenance["held_out"]["bscans"]
+    assert scores["left_out_as_trained"] == provenance["trained_on"]["bscans"] > 10
+
+    cv2.imwrite(
+        str(tmp_path / "noise.png"),
+        np.random.default_rng(0).integers(256, size=(400, 400), dtype="u1"),
+    )
+    main(["classify", str(tmp_path / "noise.png"), "--model", model, "--json"])
+    assert json.loads(capsys.readouterr().out)["verdict"] == "ungradable"
+
+
+def test_training_learns(patients):
+    epochs = []
+    recipe = replace(BRIEF, epochs=30, batch_size=8)
+    train_model(*patients, held_out_split(*patients), recipe, Run("cpu", on_epoch=epochs.append))
+    assert epochs[-1].loss < epochs[0].loss / 2
+
+
+def test_one_seed_gives_one_model(patients):
+    first, second = (
+        train_model(*patients, held_out_split(*patients), BRIEF, Run("cpu")) for _ in "12"
+    )
+    torch.testing.assert_close(first.state_dict(), second.state_dict(), rtol=0, atol=0)
+
+
+def test_a_patient_on_both_sides_is_refused(patients):
+    with pytest.raises(CircWaveError, match="both sides"):
+        train_model(*patients, Split(np.arange(16), np.arange(15, 20)), BRIEF)
+
+
+def test_training_can_be_cancelled(patients):
+    with pytest.raises(Cancelled):
+        train_model(*patients, held_out_split(*patients), BRIEF, Run(cancelled=lambda: True))
+
+
+def test_an_existing_model_is_refused_before_any_work(tmp_path, capsys):
+    (tmp_path / "model").write_text("mine")
+    assert main(["train", "nowhere", "-o", str(tmp_path / "model")]) == 1
+    assert "already exists" in capsys.readouterr().err
