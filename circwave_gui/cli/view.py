@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="scans or folders")
     options.add_model(parser)
-    options.add_device(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
