@@ -1,7 +1,7 @@
 """`circwave [PATH ...]`: the viewer."""
 
 import argparse
-import gc
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,8 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    application, _window = start(arguments)
-    return application.exec()
+    application, window = start(arguments)
+    from circwave_gui.window.jobs import worker_threads
+
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    status = application.exec()
+    for thread in worker_threads():  # they may be drawing a report, which needs the application
+        thread.join()
+    return status
 
 
 def start(arguments: argparse.Namespace) -> tuple["QApplication", "MainWindow"]:
@@ -33,11 +39,13 @@ def start(arguments: argparse.Namespace) -> tuple["QApplication", "MainWindow"]:
             "There is no screen to open the viewer on. "
             "`circwave --help` lists the commands that need none."
         )
-    gc.disable()  # from here on the window's Collector does it
     before_qt()
+    from circwave_gui.window.head_start import HeadStart
+
+    head_start = HeadStart(arguments.paths[0]) if arguments.paths else None
     from circwave_gui.support.crash import watch_for_crashes
     from circwave_gui.window.application import launch, make_application
 
     application = make_application()
     watch_for_crashes(application)
-    return application, launch(arguments.paths, arguments.device, arguments.model)
+    return application, launch(arguments.paths, arguments.device, arguments.model, head_start)

@@ -8,25 +8,31 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from circwave_gui.support.about import application_icon
+from circwave_gui.window.head_start import HeadStart
 from circwave_gui.window.main_window import MainWindow
-from circwave_gui.window.smoothness import SWITCH_INTERVAL_S, Collector
+from circwave_gui.window.smoothness import Collector
 from circwave_gui.window.theme import apply_theme
 
 COLLECT_EVERY_MS = 250
 MODEL_LOADS_BY_MS = 1500  # sooner, once a scan is on screen or if none is coming
 
 
-def launch(paths: Sequence[Path], device: str = "auto", model: str | None = None) -> MainWindow:
+def launch(
+    paths: Sequence[Path],
+    device: str = "auto",
+    model: str | None = None,
+    head_start: HeadStart | None = None,
+) -> MainWindow:
     """Show the window. The QApplication must exist."""
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
     window = MainWindow(device, model)
+    window.opener.head_start = head_start
     collector = QTimer(window, interval=COLLECT_EVERY_MS)
     collector.timeout.connect(Collector())
     collector.start()
     if paths:
         window.open_paths(paths)
     window.worklist.restore()
-    window.show()
+    window.show_as_left()
     QTimer.singleShot(MODEL_LOADS_BY_MS if paths else 50, window, window.engine.start)
     return window
 

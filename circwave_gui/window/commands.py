@@ -137,7 +137,9 @@ class KeysDialog(QDialog):
         self.setWindowTitle("Keys and mouse")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(560, 620)
-        self.tree = QTreeWidget(columnCount=2, headerHidden=True, alternatingRowColors=True)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setAlternatingRowColors(True)
         for title, lines in sections.items():
             section = QTreeWidgetItem(self.tree, [title])
             font = section.font(0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -38,6 +38,7 @@ class Sheet(QWidget):
         self._tiles: list[Tile] = []
         self._headings: list[Tile] = []
         self._wheel_steps = WheelSteps()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFont(theme.scaled_font(0.8))
@@ -74,7 +75,7 @@ class Sheet(QWidget):
         region = self._zooms[picture.flattened].region.intersected(WHOLE)
         painter.drawImage(frame, image, QTransform.fromScale(columns, rows).mapRect(region))
 
-    def _tile_at(self, point: QPointF) -> int | None:
+    def _tile_at(self, point: QPoint | QPointF) -> int | None:
         return next((i for i, tile in enumerate(self.tiles()) if tile.frame.contains(point)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

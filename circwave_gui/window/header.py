@@ -81,6 +81,7 @@ class Banner(QFrame):
     """A sentence across the window, with an optional button, until it is dismissed."""
 
     acted = Signal()
+    dismissed = Signal()
 
     def __init__(self, role: str) -> None:
         super().__init__()
@@ -95,8 +96,12 @@ class Banner(QFrame):
         row.setContentsMargins(8, 2, 4, 2)
         row.addWidget(self.label, 1)
         row.addWidget(self.button)
-        row.addWidget(theme.tool_button("×", "Dismiss", self.hide))
+        row.addWidget(theme.tool_button("×", "Dismiss", self.dismiss))
         self.hide()
+
+    def dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
 
     def tell(self, text: str, action: str = "") -> None:
         self.label.setText(text)

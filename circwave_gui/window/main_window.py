@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
@@ -24,7 +24,6 @@ from circwave_gui.window.settings import settings
 from circwave_gui.window.state import State
 from circwave_gui.window.workspace import Workspace
 
-FIRST_SIZE = QSize(1920, 1080)
 FIRST_PAINT_MS = 60  # the scan reaches the screen before torch starts to load
 MESSAGE_MS = 8000
 
@@ -46,16 +45,32 @@ class MainWindow(QMainWindow):
         self.header = Header(state)
         self.error, self.notes = Banner("error"), Banner("note")
         self.activity, self.model_label = theme.label(), theme.label("Loading the model…", "muted")
+        self._closing = self._refused = False
         self.menus = Menus(self, menu_table(self))
-        self._closing = False
         self._lay_out()
         self._connect()
         self._follow_scan()
 
+    @property
+    def settled(self) -> bool:
+        """Whether the scan on screen is the one that the user last asked for, or knows of.
+
+        A verdict meant for a scan that is on its way, or failed to open, must not land on it.
+        """
+        return self.state.scan is not None and not self.opener.busy and not self._refused
+
     def open_paths(self, paths: Sequence[Path], grouping: Grouping = "auto") -> None:
-        self.error.hide()
+        self.error.dismiss()
         self.worklist.add_paths(paths, grouping)
         remember_paths(paths)
+
+    def show_as_left(self) -> None:
+        geometry = settings().value("layout/window")
+        if isinstance(geometry, QByteArray) and self.restoreGeometry(geometry):
+            self.show()
+        else:
+            self.resize(self.screen().availableSize())
+            self.showMaximized()
 
     def choose_files(self) -> None:
         ask_for_paths(self, QFileDialog.FileMode.ExistingFiles, self.open_paths)
@@ -91,7 +106,7 @@ class MainWindow(QMainWindow):
         space = self.workspace
         galleries = [g for g in (space.explainer.stages, space.explainer.bands) if g.currentIndex()]
         if self.error.isVisible():
-            self.error.hide()
+            self.error.dismiss()
         elif space.measuring.calipers.active:
             space.measuring.calipers.set_active(False)
         elif self.reports.busy:
@@ -107,8 +122,9 @@ class MainWindow(QMainWindow):
         space.bscan.setFocus()
 
     def _lay_out(self) -> None:
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget())
+        centre = QWidget()
+        self.setCentralWidget(centre)
+        column = QVBoxLayout(centre)
         column.setContentsMargins(5, 2, 5, 0)
         column.setSpacing(3)
         for widget in (self.header, self.error, self.notes):
@@ -118,19 +134,18 @@ class MainWindow(QMainWindow):
         self.statusBar().setContentsMargins(5, 0, 8, 0)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().addPermanentWidget(self.model_label)
-        geometry = settings().value("layout/window")
-        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
 
     def _connect(self) -> None:
         state, engine, space = self.state, self.engine, self.workspace
         state.error.connect(self.error.tell)
         state.message.connect(lambda text: self.statusBar().showMessage(text, MESSAGE_MS))
         state.scan_changed.connect(self._follow_scan)
+        self.opener.failed.connect(self._refuse)
+        self.error.dismissed.connect(self._accept_refusal)
         engine.failed.connect(state.error)
         engine.model_changed.connect(self._follow_model)
         self.chart.patients_removed.connect(forget_paths)  # paths hold names
-        self.worklist.series_chosen.connect(self.error.hide)
+        self.worklist.series_chosen.connect(self.error.dismiss)
         self.worklist.series_chosen.connect(self.opener.open_series)
         self.worklist.reports_asked.connect(self.reports.export_series)
         self.reports.finished.connect(self._close_if_asked)
@@ -156,7 +171,9 @@ class MainWindow(QMainWindow):
         self.header.setVisible(scan is not None)
         cut = "Show what was cut" if scan and scan.cut else ""
         self.notes.tell(" ".join(scan.notes) if scan else "", cut)
+        self._follow_work()
         if scan:
+            self._accept_refusal()
             self.workspace.bscan.setFocus()
             QTimer.singleShot(FIRST_PAINT_MS, self.engine, self.engine.start)
             if self.worklist.wants_analysis:
@@ -168,9 +185,19 @@ class MainWindow(QMainWindow):
         self.activity.setText(
             "Opening…" if opening else "Working on a report…" if exporting else ""
         )
-        # A verdict given while the next scan is on its way must not land on the last patient.
-        self.workspace.arrangement.panes["review"].setEnabled(not opening)
+        self.workspace.arrangement.panes["review"].setEnabled(self.settled)
         self.menus.refresh()
+
+    def _refuse(self, sentence: str) -> None:
+        self._refused = True
+        still = " The scan on screen is the previous one: Esc returns to it."
+        self.error.tell(sentence + (still if self.state.scan else ""))
+        self._follow_work()
+
+    def _accept_refusal(self) -> None:
+        if self._refused:
+            self._refused = False
+            self._follow_work()
 
     def _close_if_asked(self) -> None:
         """Once the reports are out. A failure keeps the window open, so that it is seen."""

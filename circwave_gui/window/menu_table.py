@@ -37,7 +37,7 @@ def _file(window: "MainWindow") -> list[Entry]:
     opener, reports, state = window.opener, window.reports, window.state
 
     def settled() -> object:
-        return state.scan and not opener.busy
+        return window.settled
 
     def pictures() -> object:
         return opener.picture_folder
@@ -183,7 +183,7 @@ def _model(window: "MainWindow") -> list[Entry]:
 def _review(window: "MainWindow") -> list[Entry]:
     review, chart = window.workspace.review, window.chart
     reveal = window.workspace.arrangement.reveal
-    note = partial(Command, enabled=lambda: window.state.scan and not window.opener.busy)
+    note = partial(Command, enabled=lambda: window.settled)
 
     def verdict(key: int, name: str) -> Command:
         return note(

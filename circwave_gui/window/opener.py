@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from circwave.readers import Series
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
+from circwave_gui.window.head_start import HeadStart
 from circwave_gui.window.jobs import Worker
 from circwave_gui.window.settings import settings
 from circwave_gui.window.state import State
@@ -19,11 +20,14 @@ RECENT_KEPT = 10
 class Opener(QObject):
     """The scan on screen stays until the next has been read, and for good if that fails."""
 
+    failed = Signal(str)
+
     def __init__(self, state: State, chart: Chart, parent: QObject) -> None:
         super().__init__(parent)
         self._state, self._chart = state, chart
         self.series: Series | None = None  # of the scan on screen; the sample has none
         self.as_read: Scan | None = None  # before anything was entered by hand
+        self.head_start: HeadStart | None = None  # good for the first request only
         self._worker = Worker(self, "open")
         self.busy_changed = self._worker.busy_changed
         state.scan_changed.connect(self._forget_closed)
@@ -44,7 +48,8 @@ class Opener(QObject):
         if series is self.series:
             self._worker.drop()
         else:
-            self._open(series.load, series)
+            early, self.head_start = self.head_start, None
+            self._open(early.reader(series) if early else series.load, series)
 
     def open_sample(self) -> None:
         def make() -> Scan:
@@ -71,7 +76,7 @@ class Opener(QObject):
             self.series, self.as_read = series, scans[0]
             self._state.show_scan(scans[1])
 
-        self._worker.submit(load, show, self._state.error.emit)
+        self._worker.submit(load, show, self.failed.emit)
 
 
 def ask_for_paths(

@@ -12,7 +12,7 @@ from time import thread_time
 
 # Qt takes the lock anew for each call into Python, some hundreds in a frame. Beside a busy
 # worker each of them waits this long; Python's default is 5 ms.
-SWITCH_INTERVAL_S = 0.0002
+_SWITCH_INTERVAL_S = 0.0002
 _FULL_EVERY = 50
 _SLOW_COLLECTION_S = 0.008
 
@@ -24,6 +24,8 @@ def _torch_libraries() -> Path:
 
 
 def before_qt() -> None:
+    gc.disable()  # a Collector takes over
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
     # Torch's idle threads would otherwise spin, on the cores that the window draws with.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if sys.platform == "win32":  # torch's core library is reported to fail if loaded after Qt's
@@ -58,7 +60,6 @@ class Collector:
     """
 
     def __init__(self) -> None:
-        gc.disable()
         self._modules = self._rounds = 0
 
     def __call__(self) -> None:

@@ -45,6 +45,7 @@ class Strip(QWidget):
         self._wheel_steps = WheelSteps()
         self.setFont(theme.scaled_font(0.9))
         self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self.fontMetrics().height())
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # takes the keys back from the comment
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Results by B-scan")
         state.index_changed.connect(self.update)

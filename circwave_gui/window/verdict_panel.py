@@ -68,6 +68,7 @@ class VerdictPanel(QWidget):
         self.bscan = theme.label(role="heading", wrap=True)
         self.bscan_reason = theme.label(role="muted", wrap=True)
         self.bscan_chances = Chances()
+        self.caution = theme.label("The model cannot rule out other disease.", "muted", wrap=True)
         self._lay_out()
 
         self.button.clicked.connect(self._clicked)
@@ -96,6 +97,7 @@ class VerdictPanel(QWidget):
         for widget in (self.bscan, self.bscan_chances, self.bscan_reason):
             column.addWidget(widget)
         column.addStretch()
+        column.addWidget(self.caution)
 
     def step_telling(self, step: int) -> None:
         """Go round the B-scans behind the verdict, from the most telling."""
@@ -130,9 +132,9 @@ class VerdictPanel(QWidget):
         self.headline.setText(headline)
         if (style := f"color: {colour}") != self.headline.styleSheet():
             self.headline.setStyleSheet(style)
-        self.headline.setToolTip(
-            theme.plain_tip(wording.limits(analysis.model.classes)) if analysis else ""
-        )
+        self.caution.setVisible(bool(analysis and analysis.probabilities))
+        if analysis:
+            self.caution.setToolTip(theme.plain_tip(wording.limits(analysis.model.classes)))
         _fill(self.scope, scope)
         _fill(self.reason, analysis.reason if analysis else None)
         self.neovascular.setVisible(bool(analysis and analysis.neovascular))

@@ -32,6 +32,7 @@ class Welcome(QWidget):
             theme.label("A file, a volume's folder, or a whole clinic's exports", wrap=True),
             theme.label(FORMATS, "muted", wrap=True),
         )
+        self.waiting = theme.label("Or carry on with the worklist: Ctrl+Down opens its first scan.")
         small_print = theme.label(wording.NOT_A_DEVICE, "muted", wrap=True)
         column = QVBoxLayout(self)
         column.setContentsMargins(40, 40, 40, 40)
@@ -41,9 +42,11 @@ class Welcome(QWidget):
             column.addWidget(line)
         column.addSpacing(16)
         column.addLayout(buttons)
+        column.addSpacing(16)
+        column.addWidget(self.waiting)
         column.addStretch()
         column.addWidget(small_print)
-        for line in (*lines, small_print):
+        for line in (*lines, self.waiting, small_print):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -116,6 +116,11 @@ class Workspace(QWidget):
         unused = {"welcome"} if scan else self.arrangement.panes.keys() - {"welcome", "worklist"}
         if scan and len(scan) == 1:  # no area to map: the room goes to the B-scan
             unused |= {"thickness"} if scan.fundus else {"thickness", "front"}
+        self.arrangement.panes["front"].title.setText(
+            "En face" if scan and not scan.fundus else "Fundus"
+        )
+        self.measuring.front.switch.setVisible(bool(scan and scan.fundus and len(scan) > 1))
+        self.welcome.waiting.setVisible(rows > 1)
         self.strip.setVisible(len(self._state.results) > 1)
         if rows < 2:
             unused.add("worklist")

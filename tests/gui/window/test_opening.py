@@ -144,3 +144,18 @@ def test_each_series_of_a_file_opens_with_its_own_eye(user, real_data):
     user.press("Ctrl+Down")
     user.until(lambda: user.state.scan.series == 1)
     assert "OS" in user.window.header.eye.text()
+
+
+def test_a_verdict_meant_for_an_unreadable_row_does_not_land_on_the_last_patient(
+    user, folders, tmp_path
+):
+    picture = (folders["dme"] / "1.bmp").read_bytes()
+    (tmp_path / "a.bmp").write_bytes(picture)
+    (tmp_path / "b.bmp").write_bytes(picture[:5000])
+    user.open(tmp_path)
+    user.press("Ctrl+Down")
+    user.until(user.window.error.isVisible)
+    user.press("6")
+    assert (user.state.scan.source.name, user.window.chart.review.verdict) == ("a.bmp", None)
+    user.press("Esc", "4")
+    assert user.window.chart.review.verdict == "dme"
