@@ -55,7 +55,7 @@ def as_text(scores: Mapping[str, Any]) -> str:
         f"{scores['bscans']:,} B-scans of {scores['patients']:,} patients (95% intervals by patient)"
     ]
     if scores.get("without_patient"):
-        lines.append("Scans with no patient number count as one each: intervals may be too narrow.")
+        lines.append("Scans with no patient number count singly: intervals may be too narrow.")
     for name, (low, high) in scores["intervals"].items():
         lines.append(
             f"  {name.replace('_', ' '):<24}{scores[name]:7.1%}  ({low:.1%} to {high:.1%})"

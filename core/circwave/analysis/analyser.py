@@ -1,18 +1,19 @@
 """The engine's front door."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from circwave.analysis import screening
 from circwave.analysis.bscan_verdict import judge_bscan
 from circwave.analysis.explanation import explain
 from circwave.analysis.eye_verdict import judge_eye
+from circwave.analysis.lanes import in_lanes
 from circwave.analysis.runner import Reading, Runner
 from circwave.devices import choose_device, device_name
 from circwave.model.storage import load_model
@@ -35,7 +36,6 @@ class Analyser:
         # Only the shipped model is known to refuse junk, so it screens for every other model.
         shipped, shipped_info = (self.model, self.info) if model is None else load_model()
         self._screen = None if shipped_info == self.info else Runner(shipped, chosen)
-        self._pool = ThreadPoolExecutor(min(torch.get_num_threads(), 8), "circwave-preprocess")
 
     @property
     def device_name(self) -> str:
@@ -52,25 +52,21 @@ class Analyser:
     ) -> Analysis:
         """Grade B-scan `first` alone, then the rest in batches. Cancelling keeps what is done."""
         rest = [(scan, index) for index in range(len(scan)) if index != first]
-        batches = [*([] if first is None else [[(scan, first)]]), *self._batches(rest)]
+        alone = [] if first is None else [(scan, first)]
         results: list[BScanResult | None] = [None] * len(scan)
-        for batch in batches:
-            if cancelled and cancelled():
-                break
-            graded = self._grade(batch, heatmaps)
-            for result in graded:
-                results[result.index] = result
-            if on_results:
-                on_results(graded)
+        for places in (alone, rest):
+            for graded in self._graded(places, heatmaps, cancelled):
+                for result in graded:
+                    results[result.index] = result
+                if on_results:
+                    on_results(graded)
         return judge_eye(scan, results, self.info)
 
     def analyse_all(self, scans: Sequence[Scan], *, heatmaps: bool = True) -> list[Analysis]:
         """As `analyse` on each, but small scans share batches."""
         places = [(scan, index) for scan in scans for index in range(len(scan))]
-        results = (
-            result for batch in self._batches(places) for result in self._grade(batch, heatmaps)
-        )
-        return [judge_eye(scan, [next(results) for _ in scan.pixels], self.info) for scan in scans]
+        results = chain.from_iterable(self._graded(places, heatmaps))
+        return [judge_eye(scan, list(islice(results, len(scan))), self.info) for scan in scans]
 
     def explain(self, scan: Scan, index: int) -> Explanation:
         return explain(scan.pixels[index], scan.spacing.axial, self.model.extractor)
@@ -80,29 +76,34 @@ class Analyser:
         (reading,) = self._runner.read(image[None], heatmaps=True)
         return judge_bscan(0, reading._replace(faults=None), self.model, geometry)
 
-    def _batches(self, places: Sequence[Place]) -> Iterator[Sequence[Place]]:
+    def _graded(
+        self, places: Sequence[Place], heatmaps: bool, cancelled: Callable[[], bool] | None = None
+    ) -> Iterator[list[BScanResult]]:
         size = self._runner.batch_size
-        return (places[start : start + size] for start in range(0, len(places), size))
+        batches = (places[start : start + size] for start in range(0, len(places), size))
+        wanted = takewhile(lambda _: not (cancelled and cancelled()), batches)
+        spread = map if len(places) == 1 else in_lanes  # one B-scan does not wait for a lane
+        return spread(partial(self._grade, heatmaps=heatmaps), wanted)
 
     def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
         read = self._read(places, self.model.extractor.design.preprocessing, self._runner, heatmaps)
         screened = self._read(places, "adaptive", self._screen, False) if self._screen else read
         results = []
         for (_, index), own, screen in zip(places, read, screened, strict=True):
-            if isinstance(own, str) or isinstance(screen, str):
-                results.append(
-                    BScanResult(index, UNGRADABLE, str(own if isinstance(own, str) else screen))
-                )
+            if isinstance(own, str):
+                results.append(BScanResult(index, UNGRADABLE, own))
             else:
-                reading = own[0]._replace(faults=screen[0].faults, findings=own[0].findings)
-                results.append(judge_bscan(index, reading, self.model, own[1]))
+                faults = None if isinstance(screen, str) else screen[0].faults
+                results.append(
+                    judge_bscan(index, own[0]._replace(faults=faults), self.model, own[1])
+                )
         return results
 
     def _read(
         self, places: Sequence[Place], method: Method, runner: Runner, heatmaps: bool
     ) -> list[tuple[Reading, Geometry] | str]:
         """For each B-scan the model's reading, or why it was not asked."""
-        windows = list(self._pool.map(lambda place: _window(place, method), places))
+        windows = [_window(place, method) for place in places]
         images = [window[0] for window in windows if not isinstance(window, str)]
         readings = iter(runner.read(np.stack(images), heatmaps) if images else ())
         return [w if isinstance(w, str) else (next(readings), w[1]) for w in windows]

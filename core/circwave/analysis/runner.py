@@ -13,7 +13,7 @@ from circwave.model.folding import fold_batch_norm
 from circwave.model.model import Model
 
 CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
-GPU_BATCH = 128  # under 1 GB with the shipped model
+GPU_BATCH = 32  # with every lane busy, well within a 4 GB card
 
 
 class Reading(NamedTuple):
@@ -42,10 +42,6 @@ class Runner:
     def _read_on(self, device: torch.device, images: NDArray[Any], heatmaps: bool) -> list[Reading]:
         if device == CPU:
             self.device = CPU  # a GPU that failed once is not asked again
-        size = self.batch_size
-        if len(images) > size:
-            parts = (images[start : start + size] for start in range(0, len(images), size))
-            return [row for part in parts for row in self._read_on(device, part, heatmaps)]
         with self._lock:
             if device not in self._copies:
                 self._copies[device] = deepcopy(self._copies[CPU]).to(device)

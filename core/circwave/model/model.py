@@ -13,11 +13,13 @@ from circwave.model.svm import Svm
 from circwave.networks.base import Activations
 from circwave.results import NORMAL
 
+TYPICAL_HEAT = 1.25  # its tanh is 0.85 of the colour scale
+
 
 @dataclass(frozen=True)
 class Calibration:
     sharpness: float = 1  # from the SVM's scores to log-odds
-    heat_scale: float = 1  # the Grad-CAM value shown as 255
+    heat_scale: float = 1  # the Grad-CAM peak of a typical diseased scan
     farthest: float = 1e30  # from the nearest support vector, for a scan to count as familiar
     knows_neovascular: bool = False  # its data told new vessels from drusen
 
@@ -57,8 +59,9 @@ class Model(nn.Module):
         features = activations.features
         faults, findings, heat = activations.faults, activations.findings, None
         if heatmaps:
-            heat = self.evidence(activations).mul_(255 / self.calibration.heat_scale)
-            heat = heat.clamp_(max=255).round_().to(torch.uint8)
+            # Clipping would flatten a large lesion and lose its hottest point.
+            heat = self.evidence(activations).mul_(TYPICAL_HEAT / self.calibration.heat_scale)
+            heat = heat.tanh_().mul_(255).round_().to(torch.uint8)
         return Readout(
             (self.svm(features) * self.calibration.sharpness).softmax(1),
             self.distances(features) / self.calibration.farthest,

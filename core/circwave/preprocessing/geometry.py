@@ -39,9 +39,10 @@ class Geometry:
         height, width = self.shape
         top = self.baseline_at(np.arange(self.left, self.right)) - np.float32(self.above)
         span = self.above + self.below
-        first = int(np.clip(top.min(), 0, height))
-        last = int(np.clip(top.max() + span + 1, 0, height))
         canvas = np.zeros((height, width), np.uint8)
+        _, start, _, used = cv2.boundingRect(picture)  # a heat map is mostly zero
+        first = max(int(top.min() + span * (start - 1) / len(picture)), 0)
+        last = min(int(top.max() + span * (start + used + 1) / len(picture)) + 1, height)
         if last > first:
             wide = cv2.resize(picture, (len(top), len(picture)), interpolation=cv2.INTER_LINEAR)
             rows = np.arange(first, last, dtype=np.float32)[:, None] - top

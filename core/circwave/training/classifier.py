@@ -1,19 +1,16 @@
 """Fit the SVM to a trained network's features, and calibrate it on other patients."""
 
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from circwave.datasets import patient_folds
-from circwave.errors import CircWaveError
-from circwave.evaluation import Predictions
 from circwave.model.model import Calibration, Model
 from circwave.model.svm import Svm, fit_svm
 from circwave.results import NORMAL
+from circwave.training.kernel_search import best_settings
 from circwave.training.lesson import Kind
 from circwave.training.loop import activations_of, features_of
 from circwave.training.prepared import PreparedSet
@@ -33,22 +30,8 @@ def tuned_svm(
     features: NDArray[Any], targets: NDArray[Any], groups: NDArray[Any], recipe: Recipe
 ) -> Svm:
     """Grid search by cross-validation over the patients given, then one fit to all of them."""
-    gammas = recipe.gammas[:1] if recipe.kernel == "linear" else recipe.gammas
-    grid = list(product(recipe.costs, gammas))
-    try:
-        folds = patient_folds(targets, groups, 3) if len(grid) > 1 else []
-    except CircWaveError:  # too few patients to search with
-        folds = []
-
-    def accuracy(settings: tuple[float, float]) -> float:
-        total = 0.0
-        for train, test in folds:
-            svm = fit_svm(features[train], targets[train], recipe.kernel, *settings)
-            probabilities = svm(torch.from_numpy(features[test])).softmax(1).numpy()
-            total += Predictions(targets[test], probabilities).scores()["balanced_accuracy"]
-        return total
-
-    return fit_svm(features, targets, recipe.kernel, *max(grid, key=accuracy))
+    settings = best_settings(features, targets, groups, recipe)
+    return fit_svm(features, targets, recipe.kernel, *settings)
 
 
 @torch.no_grad()

@@ -16,7 +16,7 @@ class Recipe:
     augment: bool = False  # needs adaptive preprocessing; also balances the classes
     variants: float = 0  # made-up scans for each real one
     kernel: str = "rbf"
-    costs: tuple[float, ...] = (1, 10, 100)
+    costs: tuple[float, ...] = (0.1, 1, 10, 100)
     gammas: tuple[float, ...] = (0.01, 0.1, 1)
 
 
@@ -47,8 +47,8 @@ RECIPES = {
     ),
     "resnet18": Recipe(
         Design("adaptive", "original", "resnet18"),
-        epochs=40,
-        batch_size=48,
+        epochs=15,
+        batch_size=24,
         learning_rate=1e-3,
         weight_decay=0.05,
         augment=True,
