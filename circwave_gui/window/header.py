@@ -34,6 +34,8 @@ class Header(QWidget):
         self.identity, self.date = theme.label(), theme.label()
         for label in (self.name, self.eye):
             label.setFont(theme.scaled_font(1.2, bold=True))
+        for label in (self.name, self.identity):
+            label.setMinimumWidth(60)  # these give way first
         self.synthetic = theme.label(wording.SYNTHETIC, "badge")
         self.by_hand = theme.label(role="warning")
         self.origin = theme.label(role="muted")

@@ -14,6 +14,8 @@ from circwave_gui.window.engine import Engine
 from circwave_gui.window.image_view import BScanView
 from circwave_gui.window.state import State
 
+FAINT = 32  # of 255: a map that stays below this is hardly visible
+
 
 class ColourBar(QWidget):
     def __init__(self) -> None:
@@ -48,6 +50,8 @@ class HeatView(BScanView):
     def _show_heat(self) -> None:
         state = self.state
         result, disease = state.result, state.disease
+        if result and result.verdict != NORMAL and not state.display.disease:
+            disease = result.likeliest_disease  # it may differ from the eye's
         evidence = result.evidence if result else None
         self.heat.setOpacity(state.display.heat_opacity)
         self.heat.setVisible(state.display.overlays)
@@ -55,6 +59,8 @@ class HeatView(BScanView):
             if self._drawn != (evidence, disease):
                 self._draw(evidence.on_scan(disease))
             note = f"Model's evidence for {wording.label(disease)}, not an outline"
+            if evidence.flattened[disease].max() < FAINT:
+                note = f"The model finds little evidence for {wording.label(disease)}"
             self.set_note(note if state.display.overlays else "Heat map hidden: press Space")
         else:
             self.heat.clear()

@@ -4,7 +4,15 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from circwave_gui import wording
 from circwave_gui.window import theme
@@ -47,6 +55,8 @@ class VerdictPanel(QWidget):
     def __init__(self, state: State, classifier: Classifier) -> None:
         super().__init__()
         self._state, self._classifier = state, classifier
+        # In a narrow pane the links give way, not the percentages.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._rank: int | None = None  # of the telling B-scan last gone to
         self.button = QPushButton()
         self.button.setProperty("role", "primary")
@@ -60,9 +70,13 @@ class VerdictPanel(QWidget):
         self.reason = theme.label(wrap=True)
         self.scope = theme.label(role="muted", wrap=True)
         self.chances = Chances()
-        self._lead = theme.label("See B-scan", "muted")
+        self._lead = theme.label("B-scans", "muted")
         self.telling = [
-            theme.tool_button("", "Go to this B-scan", lambda rank=rank: self._go_to(rank))  # type: ignore[misc]
+            theme.tool_button(
+                "",
+                "Go to this B-scan, which is behind the verdict (T)",
+                lambda rank=rank: self._go_to(rank),
+            )  # type: ignore[misc]
             for rank in range(TELLING_SHOWN)
         ]
         self.bscan = theme.label(role="heading", wrap=True)
@@ -145,6 +159,7 @@ class VerdictPanel(QWidget):
         for rank, button in enumerate(self.telling):
             button.setVisible(rank < len(telling))
             button.setText(str(telling[rank] + 1) if rank < len(telling) else "")
+            button.setFixedWidth(self.fontMetrics().horizontalAdvance(button.text()) + 18)
 
         self.progress.setRange(0, max(total, 1))
         self.progress.setValue(done)

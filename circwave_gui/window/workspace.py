@@ -98,6 +98,7 @@ class Workspace(QWidget):
         verdicts = split(
             "verdicts", DOWN, (pane["verdict"], 390, True), (pane["review"], 270, False)
         )
+        side = max(225, 28 * self.fontMetrics().horizontalAdvance("0"))  # for a large system font
         whole = split(
             "whole",
             ACROSS,
@@ -105,7 +106,7 @@ class Workspace(QWidget):
             (pane["welcome"], 1100, True),
             (maps, 215, True),
             (centre, 760, True),
-            (verdicts, 225, False),
+            (verdicts, side, False),
         )
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from circwave.preprocessing.geometry import Geometry
@@ -101,6 +103,7 @@ def test_the_heat_map_has_one_scale_a_class_and_an_opacity(browsing):
     heat = browsing.space.heat
     show_findings(browsing, amd=20)
     faint = colourfulness(heat.view)
+    assert "little evidence" in heat.view.note
     show_findings(browsing, amd=200)
     strong = colourfulness(heat.view)
     assert strong > 100 > 20 > faint
@@ -115,6 +118,13 @@ def test_the_heat_map_has_one_scale_a_class_and_an_opacity(browsing):
     browsing.press("H", "H")
     assert "evidence for DME" in heat.view.note
     assert colourfulness(heat.view) == 0
+
+
+def test_a_bscan_shows_its_own_disease_even_when_the_eye_has_another(browsing):
+    show_findings(browsing, amd=0, dme=200)
+    state, chances = browsing.state, {"normal": 0.05, "amd": 0.05, "dme": 0.9}
+    state.add_results(state.scan, [replace(state.result, verdict="dme", probabilities=chances)])
+    assert colourfulness(browsing.space.heat.view) > 100
 
 
 def test_a_verdict_typed_while_the_next_scan_loads_goes_to_nobody(browsing):
