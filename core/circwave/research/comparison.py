@@ -15,11 +15,12 @@ from circwave.datasets import LabelledData, Split, patient_folds, patient_groups
 from circwave.devices import choose_device
 from circwave.errors import CircWaveError
 from circwave.research.dispatch import run_folds, workers
-from circwave.research.fold import FoldTask, build_extractor, inner_folds
+from circwave.research.fold import FoldTask, build_extractor
 from circwave.research.outcome import FORMAT_VERSION, FoldOutcome
 from circwave.research.plan import Arm, Protocol
 from circwave.research.publishing import OUTPUTS, publish
 from circwave.research.summary import ArmResult, summarise
+from circwave.training.kernel_search import inner_folds
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES, Recipe
 
@@ -95,6 +96,10 @@ def recipe_for(arm: Arm, protocol: Protocol) -> Recipe:
         design=design,
         epochs=protocol.epochs or base.epochs,
         batch_size=protocol.batch_size or base.batch_size,
+        costs=RECIPES[
+            "paper"
+        ].costs,  # the product fixes these for one kernel; here all are searched
+        gammas=RECIPES["paper"].gammas,
     )
 
 

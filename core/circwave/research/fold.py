@@ -13,23 +13,22 @@ import torch
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from circwave.datasets import Split, patient_folds
+from circwave.datasets import Split
 from circwave.devices import choose_device, on_device_or_cpu
 from circwave.errors import CircWaveError
 from circwave.model.extractor import Extractor
 from circwave.model.svm import Svm, fit_svm
 from circwave.networks.vgg import Vgg, has_batch_norm, read_weights
 from circwave.research import illustrations
-from circwave.research.kernel_search import best_settings
 from circwave.research.outcome import FoldOutcome
 from circwave.research.plan import MLP, Protocol, svm_name
+from circwave.research.remembering import RememberingExtractor
 from circwave.training.classifier import classed_rows
+from circwave.training.kernel_search import best_settings, inner_folds
 from circwave.training.loop import Epoch, features_of, train_network
 from circwave.training.prepared import PreparedSet
 from circwave.training.recipes import Recipe
 
-INNER_FOLDS = 5
-MOST_SEARCHED = 3000  # rows in the grid search, whose cost grows with their square
 CHUNK = 1024
 
 # Dropout draws on torch's one generator, so two folds in a process would disturb each other.
@@ -51,12 +50,6 @@ class FoldTask:
     def progress_file(self) -> Path:
         """Grows by a byte with each epoch, which any process can see."""
         return self.file.with_suffix(".epochs")
-
-
-def inner_folds(targets: NDArray[Any], groups: NDArray[Any], seed: int) -> list[Split]:
-    """Five folds by patient, or as many as the rarest class has patients."""
-    rarest = min(len(np.unique(groups[targets == k])) for k in np.unique(targets))
-    return patient_folds(targets, groups, max(2, min(INNER_FOLDS, rarest)), seed)
 
 
 def run_fold(task: FoldTask) -> tuple[Path, FoldOutcome]:
@@ -116,10 +109,10 @@ def _run(task: FoldTask, device: torch.device) -> FoldOutcome:
 
 def build_extractor(recipe: Recipe, classes: int, weights_file: Path | None) -> Extractor:
     if not (weights_file and recipe.design.network.startswith("vgg")):
-        return Extractor(recipe.design, classes)
+        return RememberingExtractor(recipe.design, classes)
     weights = read_weights(weights_file)
     design = replace(recipe.design, network_settings={"batch_norm": has_batch_norm(weights)})
-    extractor = Extractor(design, classes)
+    extractor = RememberingExtractor(design, classes)
     assert isinstance(extractor.network, Vgg)
     extractor.network.use_as_feature_extractor(weights)
     return extractor
@@ -133,11 +126,10 @@ def _tuned_machines(
     if not np.isfinite(features).all():
         raise CircWaveError(f"Training on {task.recipe.design.transform} diverged.")
     targets, groups = labels["target"], task.groups[labels["parent"]]
-    some = np.sort(np.random.default_rng(seed).permutation(len(rows))[:MOST_SEARCHED])
-    folds = inner_folds(targets[some], groups[some], seed)
     machines, settings = [], {}
     for kernel in task.protocol.kernels:
-        cost, gamma = best_settings(features[some], targets[some], folds, kernel)
+        recipe = replace(task.recipe, kernel=kernel)
+        cost, gamma = best_settings(features, targets, groups, recipe, seed)
         machines.append(fit_svm(features, targets, kernel, cost, gamma))
         absolute = "" if kernel == "linear" else f" γ={machines[-1].gamma:.2g}"
         settings[svm_name(kernel)] = f"C={cost:.3g}{absolute}"
