@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import torch
 
-from circwave.datasets import patient_folds
+from circwave.model.extractor import Extractor
 from circwave.model.svm import fit_svm
 from circwave.research.comparison import recipe_for
-from circwave.research.kernel_search import best_settings
 from circwave.research.plan import Arm, Protocol, plan_arms
 from circwave.research.rebuilding import coarse_and_fine, rebuild
+from circwave.research.remembering import RememberingExtractor
+from circwave.training.kernel_search import best_settings
 from circwave.training.recipes import RECIPES
 from circwave.transforms import TRANSFORMS, build_transform
 
@@ -25,7 +26,11 @@ def test_sweeps_multiply_within_a_transform():
 
 
 def test_the_shipped_network_keeps_the_products_recipe():
-    assert recipe_for(Arm("circwave", network="shipped"), Protocol()) == RECIPES["default"]
+    shipped = recipe_for(Arm("circwave", network="shipped"), Protocol())
+    assert (shipped.design, shipped.variants) == (
+        RECIPES["default"].design,
+        RECIPES["default"].variants,
+    )
     assert recipe_for(Arm("circwave"), Protocol()) == RECIPES["paper"]
     design = recipe_for(Arm("dwt", network="vgg19"), Protocol(flattened=True)).design
     assert (design.network, design.preprocessing) == ("vgg19", "flattened")
@@ -35,8 +40,7 @@ def test_the_shipped_network_keeps_the_products_recipe():
 def test_the_search_finds_settings_that_separate_a_ring_from_its_middle(scale):
     features = np.random.default_rng(0).normal(size=(400, 2)).astype(np.float32)
     targets, features = (np.hypot(*features.T) > 1.1).astype(int), features * scale
-    folds = patient_folds(targets[:200], np.arange(200))
-    settings = best_settings(features[:200], targets[:200], folds, "rbf")
+    settings = best_settings(features[:200], targets[:200], np.arange(200), RECIPES["paper"])
     svm = fit_svm(features[:200], targets[:200], "rbf", *settings)
     assert np.mean(svm(torch.from_numpy(features[200:])).argmax(1).numpy() == targets[200:]) > 0.95
 
@@ -51,3 +55,12 @@ def test_the_two_halves_are_smooth_and_sharp_and_add_up_to_the_image(name):
     torch.testing.assert_close(smooth + sharp + images.mean(), images)
     roughness = [part.diff().std() / part.std() for part in (smooth, sharp)]
     assert roughness[0] < roughness[1]
+
+
+def test_remembered_bands_are_those_of_the_design_and_the_picture():
+    images = torch.randint(256, (3, 128, 256), generator=torch.Generator().manual_seed(0)).byte()
+    for name in ("original", "dwt"):
+        design = recipe_for(Arm(name), Protocol()).design
+        remembering = RememberingExtractor(design, 2)
+        for batch in (images[:2], images.flip(0)):
+            torch.testing.assert_close(remembering.bands(batch), Extractor(design, 2).bands(batch))
