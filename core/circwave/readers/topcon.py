@@ -102,11 +102,8 @@ def _describe(path: Path, chunks: _Chunks, volume: _Chunk) -> Series:
     model = chunks.fields({f"@HW_INFO_0{version}": "16s" for version in (3, 2, 1)})
     scanner = facts.text(model[0]) if model else None
     straight = mode != _CIRCLE and (mode != _VERTICAL_RASTER or width == height)
-    stepped = count > 1 and straight and _PATTERNS.get(mode) is Pattern.RASTER
-    # A 3D OCT-1000's own thumbnail has the first B-scan at the bottom; later models start on top.
-    upwards = (scanner or "").startswith("3DOCT-1000")
-    raster = partial(_raster, count, upwards) if stepped and mode == _RASTER else None
-    lines = raster((0, 0, width, height * (count - 1) / count)) if raster else None
+    # With a distance between them, vertical B-scans would be mapped as horizontal ones.
+    stepped = count > 1 and mode != _VERTICAL_RASTER and _PATTERNS.get(mode) is Pattern.RASTER
     scrambled = chunks.named("@PATIENT_INFO_03") and not chunks.named("@PATIENT_INFO_02")
     described = header(
         shape,
@@ -118,7 +115,6 @@ def _describe(path: Path, chunks: _Chunks, volume: _Chunk) -> Series:
         acquired=facts.day(taken),
         scanner=scanner,
         pattern=_PATTERNS.get(mode),
-        positions=None if lines is None else lines * 1000,
         notes=("This file's patient details are scrambled by the scanner.",) if scrambled else (),
     )
 
@@ -127,19 +123,11 @@ def _describe(path: Path, chunks: _Chunks, volume: _Chunk) -> Series:
             reader = _jpeg_reader if volume.name == _JPEG else _raw_reader
             scan = replace(scan, pixels=stack(shape, reader(file, places, shape), threads=True))
             with suppress(CircWaveError), reading(path):
-                place = geometry.usable if mode == _LINE and count == 1 else raster
-                return replace(scan, fundus=_fundus(_Chunks(file), place))
+                # The file does not say at which end a raster starts, so only a line has a place.
+                return replace(scan, fundus=_fundus(_Chunks(file), mode == _LINE and count == 1))
             return replace(scan, notes=(*scan.notes, "Its fundus image is damaged."))
 
     return Series(path, TOPCON.name, described, fill)
-
-
-def _raster(count: int, upwards: bool, box: tuple[float, ...]) -> geometry.Lines | None:
-    left, top, right, bottom = box
-    if not np.isfinite(box).all():
-        return None
-    heights = np.linspace(top, bottom, count)[:: -1 if upwards else 1]
-    return geometry.usable([(left, y, right, y) for y in heights])
 
 
 def _patient(chunks: _Chunks) -> Patient:
@@ -192,7 +180,7 @@ def _raw_reader(file: Binary, places: list[tuple[int, int]], shape: Shape) -> Ca
     return lambda index: table.take(raw(index))
 
 
-def _fundus(chunks: _Chunks, place: Callable[[Any], geometry.Lines | None] | None) -> Fundus | None:
+def _fundus(chunks: _Chunks, is_line: bool) -> Fundus | None:
     for name, layout, header_bytes, boxes in _FUNDUS_IMAGES:
         for chunk in chunks.named(name):
             columns, rows, bits, size = chunks.file.fields(chunk.start, chunk.size, layout)
@@ -207,6 +195,6 @@ def _fundus(chunks: _Chunks, place: Callable[[Any], geometry.Lines | None] | Non
             box = chunks.fields(boxes)
             colours = np.atleast_3d(pixels)[..., 2::-1]  # stored blue first
             picture = colours if colours.shape[2] == 3 else colours[..., 0]
-            lines = place(box) if place and box else None
+            lines = geometry.usable(box) if is_line and box else None
             return Fundus(np.ascontiguousarray(picture, np.uint8), lines)
     return None

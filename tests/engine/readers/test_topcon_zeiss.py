@@ -2,7 +2,7 @@ from datetime import date
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 from circwave.readers import find_series, read_scan
 from circwave.scan import Patient, Pattern
@@ -23,11 +23,13 @@ def test_topcon_facts_whatever_the_name(tmp_path, pixels, code, eye):
     assert_array_equal(scan.fundus.pixels[0, 0], (200, 0, 0))
 
 
-@pytest.mark.parametrize(("model", "step"), [("Triton", 1), ("3DOCT-1000MK2", -1)])
-def test_topcon_rasters_run_as_their_model_scans(tmp_path, model, step):
-    scan = read_scan(exports.topcon(tmp_path / "a.fda", PIXELS, model=model))
-    assert_allclose(scan.positions[::step, 1], [(384, 0), (384, 50), (384, 100)])
-    assert_allclose(scan.fundus.lines[::step, 0], [(5, 2), (5, 10), (5, 18)])
+def test_a_topcon_rasters_direction_is_not_guessed(tmp_path):
+    scan = read_scan(exports.topcon(tmp_path / "a.fda", PIXELS))
+    assert scan.positions is scan.fundus.lines is None
+
+
+def test_a_vertical_topcon_raster_cannot_be_mapped_as_a_horizontal_one(tmp_path):
+    assert read_scan(exports.topcon(tmp_path / "a.fda", PIXELS, mode=6)).spacing.between is None
 
 
 def test_a_topcon_radial_scan_is_no_raster(tmp_path):
