@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def as_text(scores: Mapping[str, Any]) -> str:
     lines = [
-        f"{scores['bscans']:,} B-scans of {scores['patients']:,} patients (95% intervals by patient)"
+        f"{scores['bscans']:,} B-scans of {scores['patients']:,} patients, 95% intervals by patient"
     ]
     if scores.get("without_patient"):
         lines.append("Scans with no patient number count singly: intervals may be too narrow.")

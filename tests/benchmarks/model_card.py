@@ -44,9 +44,7 @@ def accuracy(analyser, data, examples, groups):
             [likeliest(result) not in ("normal", None) for result in analysis.bscans]
         )
         strip = "".join(result.verdict[0] for result in analysis.bscans)
-        print(
-            f"{name}: {analysis.verdict}, wet {analysis.neovascular}, {abnormal:.0%} abnormal\n  {strip}"
-        )
+        print(f"{name}: {analysis.verdict}, wet {analysis.neovascular}, {abnormal:.0%} sick", strip)
 
 
 def share(title, hits, groups):
@@ -54,9 +52,8 @@ def share(title, hits, groups):
     (estimate,) = bootstrap(
         lambda weights: {"": np.average(hits, weights=weights)}, np.zeros(len(hits), int), groups
     ).values()
-    print(
-        f"{title}: {hits.sum()} of {len(hits)}, {estimate.value:.1%} ({estimate.low:.1%} to {estimate.high:.1%})"
-    )
+    value, low, high = estimate
+    print(f"{title}: {hits.sum()} of {len(hits)}, {value:.1%} ({low:.1%} to {high:.1%})")
 
 
 def limits(analyser, examples, groups):
@@ -103,7 +100,7 @@ def heat_maps(analyser, examples):
 
 @torch.no_grad()
 def calibration(model, examples, groups, plot):
-    """The model's one calibrated number was fitted to these patients, so fit it across folds too."""
+    """The model's one calibrated number was fitted to these patients: refit it across folds."""
     images = torch.from_numpy(
         np.stack([preprocess(example.pixels()).image for example in examples])
     )
@@ -112,9 +109,8 @@ def calibration(model, examples, groups, plot):
     crossed = torch.empty_like(scores)
     for train, test in patient_folds(truth, groups):
         crossed[test] = scores[test] * fit_sharpness(scores[train], torch.tensor(truth[train]))
-    print(
-        f"calibration error, cross-fitted: {expected_calibration_error(truth, crossed.softmax(1).numpy()):.1%}"
-    )
+    error = expected_calibration_error(truth, crossed.softmax(1).numpy())
+    print(f"calibration error, cross-fitted: {error:.1%}")
     if plot:
         bins = reliability(truth, (scores * model.calibration.sharpness).softmax(1).numpy())
         figure = Figure((4.2, 4), layout="constrained")
