@@ -43,7 +43,7 @@ def freeze(environment: Environment) -> None:
     quiet = variables | {"CIRCWAVE_DATA_DIR": str(WORK / "data")}
     run(environment.python, HERE / "application" / "entry.py", "--self-test", env=quiet, cwd=WORK)
     folders = ("--distpath", DIST, "--workpath", WORK / "pyinstaller")
-    pyinstaller = (environment.python, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN")
+    pyinstaller = (environment.python, "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR")
     print("Running PyInstaller, which takes some minutes.", flush=True)
     run(*pyinstaller, *folders, HERE / "circwave.spec", env=variables, cwd=WORK)
 
@@ -53,6 +53,7 @@ def freeze(environment: Environment) -> None:
         shutil.move(DIST / "CircWave.app", APPLICATION)
         (APPLICATION / "circwave").symlink_to("CircWave.app/Contents/MacOS/circwave")
     if sys.platform == "linux":
+        (APPLICATION / "circwave-viewer").symlink_to("circwave")
         shutil.copytree(HERE / "linux", APPLICATION, dirs_exist_ok=True)
         shutil.copy(ROOT / "resources" / "icons" / "circwave.svg", APPLICATION)
     shutil.move(licences, APPLICATION)
@@ -69,8 +70,8 @@ def archive(name: str) -> Path:
         entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
         return entry
 
-    path = DIST / f"{name}.tar.gz"
-    with tarfile.open(path, "w:gz", compresslevel=6) as tar:
+    path = DIST / f"{name}.tar.xz"
+    with tarfile.open(path, "w:xz", preset=1) as tar:  # smaller than gzip, and as quick
         tar.add(APPLICATION, APPLICATION.name, filter=ownerless)
     return path
 

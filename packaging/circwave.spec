@@ -71,7 +71,9 @@ def program(name, console):
 
 
 # Not "CircWave" and "circwave": on Windows and macOS those are one name.
-programs = [program("circwave-viewer", console=False), program("circwave", console=True)]
+programs = [program("circwave", console=True)]
+if sys.platform != "linux":  # where a windowed program is no different, and build.py links it
+    programs.insert(0, program("circwave-viewer", console=False))
 folder = COLLECT(*programs, binaries, datas, name="circwave")
 
 if sys.platform == "darwin":

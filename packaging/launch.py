@@ -25,7 +25,8 @@ def set_up(environment: Environment, requirement: str) -> bool:
 
 
 def start(environment: Environment, arguments: list) -> int:
-    circwave = [str(environment.python), "-m", "circwave_gui"]
+    # -P: the current folder may well hold one named circwave, which would hide the package.
+    circwave = [str(environment.python), "-P", "-m", "circwave_gui"]
     if set_up(environment, "."):
         print("Checking the installation, which also compiles its kernels.", flush=True)
         subprocess.run([*circwave, "--self-test"])

@@ -21,7 +21,7 @@ LGPL_QT = {
 }
 PREFACE = """\
 CircWave is under the MIT licence. It is bundled with the software below, whose terms are in the
-folder of each name.
+folder of each name, or for Qt, PySide6 and Shiboken beside this file.
 
 Qt and PySide6 (LGPL 3), FFmpeg and libquadmath (LGPL 2.1) are unchanged shared libraries, which you
 may replace with your own builds. Their source is at qt.io, ffmpeg.org and gcc.gnu.org. GPL-3.0.txt
@@ -59,6 +59,8 @@ def stated_licence(package: Distribution) -> str:
     classes = [c for c in facts.get_all("Classifier", []) if c.startswith("License ::")]
     classified = " OR ".join(c.rpartition(":: ")[2] for c in classes)
     first_line = (facts.get("License") or "").strip().partition("\n")[0]
+    if "exception" in first_line:  # a classifier cannot say so
+        return first_line
     return facts.get("License-Expression") or classified or first_line
 
 

@@ -21,6 +21,7 @@ from circwave_gui.support import log
 from circwave_gui.window import theme
 from circwave_gui.window.engine import Engine
 
+WIDTH = 620
 CREDITS = {
     "Method": "CircWaveNet: Arian, Vard, Kafieh, Plonka and Rabbani, Scientific Reports, 2023.",
     "Training scans": "The shipped model learnt from the scans of Kermany, Zhang and Goldbaum "
@@ -42,7 +43,6 @@ class AboutDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("About CircWave")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(600)
         self._engine = engine
         self.model, self.device = theme.label(), theme.label()
         self.system = theme.label(f"{log.system()}, Qt {qVersion()}", wrap=True)
@@ -52,7 +52,9 @@ class AboutDialog(QDialog):
         credits = {title: theme.label(text, wrap=True) for title, text in CREDITS.items()}
         for title, value in (facts | credits).items():
             value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            form.addRow(theme.label(title, "muted"), value)
+            name = theme.label(title, "muted")
+            name.setAlignment(Qt.AlignmentFlag.AlignTop)
+            form.addRow(name, value)
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
@@ -71,6 +73,7 @@ class AboutDialog(QDialog):
         buttons.button(QDialogButtonBox.StandardButton.Close).setFocus()
         engine.model_changed.connect(self._follow_model)
         self._follow_model()
+        self.resize(WIDTH, column.totalHeightForWidth(WIDTH))
 
     def _follow_model(self) -> None:
         info = self._engine.info

@@ -22,7 +22,7 @@ def outside():
 
 @pytest.fixture(scope="session")
 def folder(outside):
-    archives = sorted((ROOT / "dist").glob("circwave-*.tar.gz"), key=os.path.getmtime)
+    archives = sorted((ROOT / "dist").glob("circwave-*.tar.*"), key=os.path.getmtime)
     assert archives, "run python packaging/build.py first"
     place = outside / "Program Files ü"
     place.mkdir()
