@@ -43,7 +43,7 @@ class User:
 
     def __init__(self, folder, home, display):
         self.folder, self.home = folder, home
-        variables = {k: v for k, v in os.environ.items() if k.startswith("OPENBLAS_")}
+        variables = {k: v for k, v in os.environ.items() if k.startswith(("OPENBLAS_", "OMP_"))}
         variables |= {"HOME": str(home), "PATH": str(home), "DISPLAY": display, "LANG": "C.UTF-8"}
         self.options = {"env": variables, "cwd": home, "text": True}
         if os.geteuid() == 0:
