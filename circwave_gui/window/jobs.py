@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from circwave.errors import Cancelled, CircWaveError
+from circwave_gui.window.smoothness import give_way
 
 T = TypeVar("T")
 THREAD_PREFIX = "circwave-job-"
@@ -137,6 +138,7 @@ class Worker(QObject):
             self.busy_changed.emit(False)
 
     def _serve(self) -> None:
+        give_way()
         while True:
             with self._lock:
                 if not self._waiting:

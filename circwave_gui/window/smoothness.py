@@ -1,4 +1,4 @@
-"""Keeps Python's lock free for the GUI thread. Imports nothing heavy: it runs before Qt."""
+"""Keeps Python's lock and a core free for the GUI thread. Imports nothing heavy: it runs before Qt."""
 
 import _imp
 import ctypes
@@ -13,6 +13,7 @@ from time import thread_time
 # Qt takes the lock anew for each call into Python, some hundreds in a frame. Beside a busy
 # worker each of them waits this long; Python's default is 5 ms.
 _SWITCH_INTERVAL_S = 0.0002
+_WORKER_NICENESS = 7
 _FULL_EVERY = 50
 _SLOW_COLLECTION_S = 0.008
 
@@ -31,6 +32,12 @@ def before_qt() -> None:
     if sys.platform == "win32":  # torch's core library is reported to fail if loaded after Qt's
         with suppress(OSError):  # importing torch says why
             ctypes.CDLL(str(_torch_libraries() / "c10.dll"))
+
+
+def give_way() -> None:
+    """Let the GUI thread go before this one, and before the threads that it starts."""
+    if sys.platform == "linux":  # elsewhere this would slow the whole process
+        os.nice(_WORKER_NICENESS)
 
 
 def preload_torch() -> None:
