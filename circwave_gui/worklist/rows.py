@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -83,6 +82,8 @@ class Row:
             "eye": self.eye,
             "patient": {"name": series.patient.name, "id": series.patient.id},
             "acquired": series.acquired,
+            "missing": series.header.missing,
+            "entered_by_hand": ["eye"] * (self.eye != series.eye),
             **(self.result or {}),
             "doctor_verdict": self.review.verdict,
             "doctor_comment": self.review.comment,
@@ -123,10 +124,5 @@ def searchable(text: str) -> str:
 
 def _stamp(series: Series) -> str:
     """Changes when the files do, without reading their pixels."""
-    states = []
-    for file in series.files or (series.source,):
-        with suppress(OSError):
-            status = file.stat()
-            states.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     facts = stated_facts(series.header)
-    return digest(str(series.source), series.index, series.shape, facts, states)
+    return digest(str(series.source), series.index, series.shape, facts, series.listed_as)

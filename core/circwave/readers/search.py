@@ -29,10 +29,13 @@ def find_series(path: str | Path, *, grouping: Grouping = "auto") -> Iterator[Se
     Yields at least one series and never raises: what is wrong is in `Series.error`. `grouping`
     overrules the choice of whether each folder's pictures are one volume.
     """
+    if path == "":  # as from a script's unset variable; `Path` would make it the current folder
+        yield failed(Path(), _UNKNOWN, CircWaveError("An empty path names no file or folder."))
+        return
     path = Path(path)
     seen: Counter[Path] = Counter()
     for series in _in_folder(path, grouping) if _is_folder(path) else _in_file(path):
-        yield replace(series, index=seen[series.source]) if series.source in seen else series
+        yield replace(series, index=seen[series.source], listed_as=series.file_states())
         seen[series.source] += 1
     if not seen:
         yield failed(path, _UNKNOWN, CircWaveError(f"{path}: it holds no OCT B-scans."))
@@ -40,12 +43,16 @@ def find_series(path: str | Path, *, grouping: Grouping = "auto") -> Iterator[Se
 
 def read_scan(path: str | Path, series: int = 0, *, grouping: Grouping = "auto") -> Scan:
     """Load one scan. `read_scan(scan.source, scan.series)` finds a scan again."""
-    found = list(find_series(path, grouping=grouping))
-    found = [one for one in found if one.source == Path(path)] or found
+    found = numbered(path, list(find_series(path, grouping=grouping)))
     if not 0 <= series < len(found):
         held = "only series 0" if len(found) == 1 else f"series 0 to {len(found) - 1}"
         raise CircWaveError(f"{path}: there is no series {series}; it holds {held}.")
     return found[series].load()
+
+
+def numbered(path: str | Path, found: list[Series]) -> list[Series]:
+    """What a series number counts: the series whose source is `path`, or else all below it."""
+    return [one for one in found if one.source == Path(path)] or found
 
 
 def _is_folder(path: Path) -> bool:

@@ -1,10 +1,11 @@
 """A scan that has been found and described, but whose pixels are not yet read."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,12 @@ from circwave.readers.faults import check_size, reading
 from circwave.scan import Eye, Patient, Pattern, Scan
 
 Shape = tuple[int, int, int]
+
+
+class FileState(NamedTuple):
+    size: int
+    written: int
+    touched: int  # also moves with permissions and attributes
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +31,7 @@ class Series:
     files: tuple[Path, ...] = ()  # what it is read from, when that is more than `source`
     index: int = 0  # among the series of `source`
     error: str | None = None
+    listed_as: tuple[FileState | None, ...] = ()  # its files, when the header was read
 
     @property
     def shape(self) -> Shape | None:
@@ -51,8 +59,31 @@ class Series:
         """Read the pixels. Safe in any thread; raises `CircWaveError`."""
         if self.fill is None:
             raise CircWaveError(self.error)
-        with reading(self.source):
-            return self.fill(replace(self.header, source=self.source, series=self.index))
+        try:
+            with reading(self.source):
+                return self.fill(replace(self.header, source=self.source, series=self.index))
+        finally:
+            self._check_unchanged()
+
+    def file_states(self) -> tuple[FileState | None, ...]:
+        return tuple(map(_state, self.files or (self.source,)))
+
+    def _check_unchanged(self) -> None:
+        """Scanners reuse names, and the next patient's pixels would fit this one's header."""
+        for file, then in zip(self.files or (self.source,), self.listed_as, strict=False):
+            now = _state(file)
+            if then and now and (then.size, then.written) != (now.size, now.written):
+                raise CircWaveError(
+                    f"{file} has changed since it was listed, and may hold another scan now. "
+                    "Open it again."
+                )
+
+
+def _state(file: Path) -> FileState | None:
+    with suppress(OSError):
+        status = file.stat()
+        return FileState(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return None
 
 
 def header(shape: Shape, **facts: Any) -> Scan:

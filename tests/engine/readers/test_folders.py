@@ -4,6 +4,7 @@ import shutil
 import pytest
 from numpy.testing import assert_array_equal
 
+from circwave.errors import CircWaveError
 from circwave.readers import find_series, read_scan
 from tests.engine.readers import dicom_exports, exports
 from tests.engine.readers.checks import refusal
@@ -131,3 +132,32 @@ def test_a_fingerprint_follows_the_scan_and_tells_eyes_apart(tmp_path):
     other = read_scan(exports.vol(tmp_path / "c.vol", pixels[::-1]))
     assert right.fingerprint == moved.fingerprint
     assert len({right.fingerprint, left.fingerprint, other.fingerprint}) == 3
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        lambda folder, pixels, eye: exports.vol(folder / "export.vol", pixels, eye=eye),
+        lambda folder, pixels, eye: exports.heyex(folder, pixels, eye=eye),
+        lambda folder, pixels, eye: dicom_exports.save(
+            folder / "IM1", dicom_exports.tomography(pixels, eye=eye, SOPInstanceUID="1.2")
+        ),
+    ],
+    ids=["vol", "heyex", "dicom"],
+)
+def test_the_next_export_under_the_same_name_never_fills_the_last_ones_header(tmp_path, export):
+    path = export(tmp_path, exports.noise(seed=1), "R")
+    os.utime(path, (1e9, 1e9))
+    (listed,) = find_series(tmp_path)
+    path.chmod(0o600)  # as a virus scanner or a backup does: no change of content
+    assert listed.load().eye == "OD"
+    export(tmp_path, exports.noise(seed=2), "L")
+    with pytest.raises(CircWaveError, match=f"{path.name} has changed since it was listed"):
+        listed.load()
+    assert read_scan(tmp_path).eye == "OS"
+
+
+def test_an_empty_path_is_not_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(exports.pictures(tmp_path, exports.noise()))
+    (series,) = find_series("")
+    assert series.error == "An empty path names no file or folder."
