@@ -41,7 +41,7 @@ def find(path: Path) -> list[Series]:
         patient = facts.patient(
             person.findtext("LastName"),
             person.findtext("FirstNames"),
-            facts.text(person.findtext("PatientID")) or person.findtext("ID"),
+            person.findtext("PatientID"),  # `ID` is the database's row: in a PACS, someone else
             _date(person, "Birthdate"),
             person.findtext("Sex"),
         )

@@ -124,3 +124,9 @@ def test_resized_pictures_do_not_inherit_the_scale(tmp_path):
     exports.heyex(tmp_path, PIXELS)
     exports.tiff(tmp_path / "ABCDEEFF.tif", exports.noise(1, 12, 16))
     assert "size that the XML file states" in refusal(tmp_path)
+
+
+def test_the_databases_own_number_is_not_taken_for_the_patients_id(tmp_path):
+    path = exports.heyex(tmp_path, PIXELS)
+    rewrite(path, "<PatientID>P-1</PatientID>", "")
+    assert read_scan(path).patient == Patient("Müller, Zoë", None, sex="F")
