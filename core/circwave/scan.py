@@ -78,6 +78,7 @@ class Scan:
     acquired: date | None = None
     scanner: str | None = None
     pattern: Pattern | None = None
+    other_site: str | None = None  # such as "optic disc", if the file says it is not the macula
     fundus: Fundus | None = None
     # (B-scan, first or last column, x or y) in µm, as on a fundus photograph: y grows towards
     # inferior, x towards the nose in a right eye. The origin is arbitrary.

@@ -113,6 +113,8 @@ def _window(place: Place, method: Method) -> Window | str:
     scan, index = place
     if scan.pattern == Pattern.CIRCLE:
         return screening.CIRCLE
+    if scan.other_site:
+        return screening.OTHER_SITE.format(scan.other_site)
     done = preprocess(scan.pixels[index], scan.spacing.axial, method)
     if done is None:
         return screening.BLANK

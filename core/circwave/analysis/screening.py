@@ -8,6 +8,7 @@ from circwave.preprocessing.retina import Retina
 
 BLANK = "The picture is blank or too small to read."
 CIRCLE = "This is a circle scan round the optic disc, not a scan of the macula."
+OTHER_SITE = "The file says that this is a scan of the {}, not of the macula."
 REASONS = {
     "not_a_bscan": "This does not look like a macular B-scan, or it lies on its side.",
     "upside_down": "The B-scan appears to be upside down.",

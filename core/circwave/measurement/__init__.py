@@ -72,6 +72,8 @@ class Measurement:
             return None
         if self.scan.pattern == Pattern.CIRCLE:
             return "A circle scan has no macular thickness map."
+        if self.scan.other_site:
+            return f"A scan of the {self.scan.other_site} has no macular thickness map."
         if not self.layers.reliable.any():
             return "No retina could be traced in this scan."
         if len(self.scan) == 1:
@@ -123,7 +125,8 @@ def _assemble(scan: Scan, traced: Layers, adjustments: Adjustments) -> Measureme
     layers = traced.corrected(adjustments.corrections)
     layout = layout_in_micrometres(scan, adjustments.superior_first)
     thickness = fovea = None
-    if layout and layout.pattern and scan.spacing.axial and layers.reliable.any():
+    spans_macula = layout and layout.pattern and not scan.other_site
+    if layout and spans_macula and scan.spacing.axial and layers.reliable.any():
         thickness = ThicknessMap.between(layout, layers.thickness * scan.spacing.axial)
         inner = ThicknessMap.between(layout, np.where(traced.ilm.reliable, traced.inner, np.nan))
         fovea = find_fovea(thickness, inner, layout.centre)

@@ -156,6 +156,7 @@ def _describe(
         acquired=dicom_header.acquired(data),
         scanner=facts.text(data.get("ManufacturerModelName") or data.get("Manufacturer")),
         pattern=pattern,
+        other_site=dicom_header.other_site(first),
         positions=None if ends is None else ends * 1000,
         dicom=dicom_header.source(instances),
         **absent,

@@ -196,6 +196,12 @@ def _corners(frames: Sequence[Frame]) -> np.ndarray:
     return np.array([f.numbers("PlanePositionSequence", "ImagePositionPatient", 3) for f in frames])
 
 
+def other_site(frame: Frame) -> str | None:
+    data = frame.instance.data
+    region = frame.get("AnatomicRegionSequence", "CodeMeaning")
+    return facts.other_site(region, data.get("SeriesDescription"), data.get("ProtocolName"))
+
+
 def patient(data: Dataset) -> Patient:
     groups = str(data.get("PatientName") or "").split("=")  # alphabetic, ideographic, phonetic
     family, *given = next((group for group in groups if group.strip("^ ")), "").split("^")

@@ -1,5 +1,6 @@
 """Header values as a `Scan` wants them. A blank or impossible value becomes None."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date
@@ -8,6 +9,10 @@ from circwave.readers.faults import Unreadable
 from circwave.scan import SPACING_RANGE, Eye, Patient, Spacing
 
 _EYES = {"R": Eye.RIGHT, "OD": Eye.RIGHT, "L": Eye.LEFT, "OS": Eye.LEFT}
+_OTHER_SITES = {
+    "optic disc": r"optic (dis[ck]|nerve)|\bonh\b",
+    "anterior segment": r"anterior (segment|chamber)|cornea|pachymetry",
+}
 
 
 def text(value: object) -> str | None:
@@ -24,6 +29,13 @@ def eye(*codes: object) -> Eye | None:
     if len(eyes) > 1:
         raise Unreadable("one series is marked as both the right and the left eye")
     return eyes.pop() if eyes else None
+
+
+def other_site(*descriptions: object) -> str | None:
+    """What was scanned, if a protocol's name says that it was not the macula."""
+    words = " ".join(text(each) or "" for each in descriptions).casefold()
+    named = (site for site, pattern in _OTHER_SITES.items() if re.search(pattern, words))
+    return None if "macula" in words else next(named, None)
 
 
 def patient(

@@ -16,7 +16,7 @@ from circwave.scan import Pattern, Scan
 _ROWS = 1024
 _CUBES = ((128, _ROWS, 512), (200, _ROWS, 200))
 _EXPORT_NAME = re.compile(
-    r"(?P<id>[^_]+)_.*?(?P<columns>\d{3,4})x(?P<count>\d{2,4})_"
+    r"(?P<id>[^_]+)_(?P<protocol>.*?)(?P<columns>\d{3,4})x(?P<count>\d{2,4})_"
     r"(?P<month>\d\d?)-(?P<day>\d\d?)-(?P<year>\d{4})_[\d-]+_(?P<eye>O[DS])_sn\d+"
 )
 
@@ -39,6 +39,7 @@ def find(path: Path) -> list[Series]:
             eye=facts.eye(name["eye"]),
             patient=facts.patient(None, None, name["id"]),
             acquired=facts.day(name.group("year", "month", "day")),
+            other_site=facts.other_site(name["protocol"]),
             notes=("The patient ID, eye and date come from the name of the file.",),
         )
 

@@ -87,3 +87,9 @@ def test_a_failing_gpu_costs_only_time(analyser, volume, monkeypatch):
 def test_asking_for_an_absent_device_is_an_error():
     with pytest.raises(CircWaveError, match="no cuda device"):
         Analyser(device="cuda")
+
+
+def test_a_scan_of_the_disc_gets_no_verdict_on_the_macula(analyser, volume):
+    analysis = analyser.analyse(replace(volume, other_site="optic disc"))
+    assert (analysis.verdict, analysis.graded) == ("ungradable", 0)
+    assert "optic disc" in analysis.reason

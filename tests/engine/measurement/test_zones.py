@@ -166,3 +166,9 @@ def test_adjustments_survive_storage():
 def test_adjustments_that_cannot_be_read_say_why(text, cause):
     with pytest.raises(CircWaveError, match=cause):
         Adjustments.from_json(text)
+
+
+def test_a_scan_of_the_disc_has_no_macular_zones(healthy):
+    disc = measure(replace(healthy.scan, other_site="optic disc"))
+    assert set(disc.etdrs_um.values()) == {disc.central_um} == {None}
+    assert disc.reason == "A scan of the optic disc has no macular thickness map."

@@ -213,3 +213,17 @@ def test_scrambled_zeiss_pixels_name_an_export_that_works(tmp_path):
     message = refusal(save(tmp_path / "a.dcm", data))
     assert "Zeiss scrambles" in message
     assert "Export the scan as" in message
+
+
+@pytest.mark.parametrize(
+    ("attributes", "site"),
+    [
+        ({"SeriesDescription": "Optic Disc Cube 200x200"}, "optic disc"),
+        ({"ProtocolName": "ONH-RC"}, "optic disc"),
+        ({"AnatomicRegionSequence": [item(CodeMeaning="Cornea")]}, "anterior segment"),
+        ({"SeriesDescription": "Wide: macula and optic disc"}, None),
+        ({"SeriesDescription": "Volume IR", "StudyDescription": "Optic disc"}, None),
+    ],
+)
+def test_a_scan_of_another_site_says_so(tmp_path, attributes, site):
+    assert read_scan(save(tmp_path / "a", tomography(PIXELS, **attributes))).other_site == site

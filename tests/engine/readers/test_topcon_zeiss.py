@@ -76,3 +76,12 @@ def test_the_name_of_a_zeiss_export_gives_id_eye_and_date(tmp_path):
 
 def test_a_zeiss_cube_cut_short_is_no_shorter_volume(tmp_path):
     assert "cut short" in refusal(cube(tmp_path / "a.img", 127 * 1024 * 512))
+
+
+@pytest.mark.parametrize(
+    ("protocol", "site"), [("Macular Cube", None), ("Optic Disc Cube", "optic disc")]
+)
+def test_a_zeiss_name_tells_the_disc_from_the_macula(tmp_path, protocol, site):
+    name = f"ONH_{protocol} 200x200_3-4-2021_9-10-11_OS_sn4567_cube_z.img"
+    (series,) = find_series(cube(tmp_path / name, 200 * 1024 * 200))
+    assert series.header.other_site == site
