@@ -51,7 +51,7 @@ def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInf
         verdict=UNCERTAIN if doubt else NORMAL,
         reason=doubt,
         probabilities=_mean(behind or worst_run),
-        neovascular=any(r.neovascular and r.verdict == AMD for r in behind),
+        neovascular=any(map(_is_wet, behind)),
         telling=_indices(behind or (central[0], *ranked[:2])),
     )
 
@@ -66,7 +66,7 @@ def _diseased(blank: Analysis, sick: Run, graded: Run) -> Analysis:
             blank, reason=close_call(chances), probabilities=chances, neovascular=wet,
             telling=_indices(ranked),
         )  # fmt: skip
-    showing = [result for result in graded if result.verdict == disease]
+    showing = [r for r in graded if r.verdict == disease or (disease == AMD and _is_wet(r))]
     wet_ones = [result for result in showing if result.neovascular]
     # One B-scan is enough in a sparse raster; in a denser one, new vessels show on neighbours.
     wet = bool(_runs(wet_ones, 1 if len(blank.bscans) <= 25 else 2))
@@ -86,10 +86,8 @@ def _doubt(
         return OTHER_DISEASE, strange
     if clear := [result for result in ranked if _sickness([result]) >= CLEARLY_ABNORMAL]:
         disease = spoken(str(clear[0].likeliest_disease))
-        return (
-            f"B-scan {clear[0].index + 1} looks like {disease}; its neighbours do not confirm it.",
-            clear,
-        )
+        why_unsure = clear[0].reason or "Its neighbours do not confirm it."
+        return f"B-scan {clear[0].index + 1} looks like {disease}. {why_unsure}", clear
     if _sickness(worst_run) >= DOUBTFUL_RUN:
         return close_call(_mean(worst_run)), worst_run
     if None in results:
@@ -123,6 +121,11 @@ def _runs(results: Run, length: int) -> list[Run]:
 
 def _sickness(run: Run) -> float:
     return sum(1 - (result.probabilities or {}).get(NORMAL, 0) for result in run) / len(run)
+
+
+def _is_wet(result: BScanResult) -> bool:
+    """The worst lesions are the least familiar, so a clearly abnormal uncertain B-scan counts."""
+    return result.neovascular and (result.verdict == AMD or _sickness([result]) >= CLEARLY_ABNORMAL)
 
 
 def _weight(result: BScanResult, disease: str) -> float:

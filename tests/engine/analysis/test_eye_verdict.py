@@ -21,6 +21,7 @@ MARKS = {
     ".": result("normal", 0.98, 0.01, 0.01),
     "a": result("amd", 0.01, 0.98, 0.01),
     "w": result("amd", 0.01, 0.98, 0.01, neovascular=True),
+    "u": result("uncertain", 0.01, 0.98, 0.01, neovascular=True, reason="Unfamiliar."),
     "d": result("dme", 0.01, 0.01, 0.98),
     "?": result("uncertain", 0.4, 0.55, 0.05, reason="A close call."),
     "o": result("uncertain", 0.9, 0.05, 0.05, reason=OTHER_DISEASE),
@@ -80,11 +81,20 @@ def test_the_verdict_leads_to_its_bscans_new_vessels_first():
     assert not judge("..aaa..").neovascular
 
 
+def test_new_vessels_count_in_a_retina_too_sick_to_be_familiar():
+    with_drusen = judge("." * 10 + "aaa" + "." * 9 + "uuuu" + "." * 23)
+    assert (with_drusen.verdict, with_drusen.neovascular) == ("amd", True)
+    assert set(with_drusen.telling[:4]) == {22, 23, 24, 25}
+    alone = judge("..uuu..")
+    assert (alone.verdict, alone.neovascular) == ("uncertain", True)
+    assert alone.reason == "B-scan 3 looks like AMD. Unfamiliar."
+
+
 @given(st.text(list(MARKS), min_size=1, max_size=12) | st.text(". d", min_size=1, max_size=70))
 def test_normal_is_said_only_when_nothing_speaks_against_it(marks):
     analysis = judge(marks)
     assert (analysis.reason is None) == (analysis.verdict in CLASSES)
     if analysis.verdict == "normal":
-        assert not set(marks) & set("awdo ")
+        assert not set(marks) & set("awudo ")
     if analysis.verdict in CLASSES:
         assert max(CLASSES, key=analysis.probabilities.get) == analysis.verdict
