@@ -12,6 +12,18 @@ from circwave.errors import CircWaveError
 
 def check_target(path: Path, *, replace: bool = False) -> None:
     """Refuse a target that `write_whole` would refuse, before long work is spent on it."""
+    _check_name(path, replace)
+    with _explained(path):  # only a trial tells: `os.access` is blind to Windows' permissions
+        trial = _draft_beside(path)
+        trial.touch(exist_ok=False)
+        trial.unlink()
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".circwave-{secrets.token_hex(6)}.part")
+
+
+def _check_name(path: Path, replace: bool) -> None:
     with _explained(path):
         if path.is_dir():
             raise CircWaveError(f"{path} is a folder, not a file.")
@@ -24,8 +36,8 @@ def check_target(path: Path, *, replace: bool = False) -> None:
 @contextmanager
 def write_whole(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
     """Yield a file that takes the name `path` only once the block has ended without a fault."""
-    check_target(path, replace=replace)
-    draft = path.with_name(f".circwave-{secrets.token_hex(6)}.part")
+    _check_name(path, replace)
+    draft = _draft_beside(path)
     try:
         with _explained(path):
             with draft.open("xb") as file:

@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from circwave.errors import CircWaveError
-from circwave.files import save_bytes, unused_path, write_whole
+from circwave.files import check_target, save_bytes, unused_path, write_whole
 
 
 def contents(folder):
@@ -38,3 +40,14 @@ def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
 def test_an_impossible_target_names_the_cause(tmp_path, name, cause):
     with pytest.raises(CircWaveError, match=cause):
         save_bytes(tmp_path / name, b"", replace=True)
+
+
+def test_a_read_only_folder_is_refused_before_the_work(tmp_path, monkeypatch):
+    def refuse(*_, **__):  # permissions do not bind root, whom CI runs as
+        raise PermissionError(13, "Permission denied")
+
+    check_target(tmp_path / "a.csv")
+    assert contents(tmp_path) == {}
+    monkeypatch.setattr(os, "open", refuse)
+    with pytest.raises(CircWaveError, match=r"a\.csv cannot be written: Permission denied"):
+        check_target(tmp_path / "a.csv")
