@@ -113,6 +113,13 @@ def date_text(day: date | None) -> str:
     return UNKNOWN if day is None else day.isoformat()
 
 
+def identity(name: str | None, patient_id: str | None, eye: Eye | None, day: object) -> str:
+    """Whose scan it is, in one line."""
+    who = f"{name or 'Name unknown'}, ID {patient_id or UNKNOWN}"
+    side = eye_text(eye) if eye else "eye unknown"
+    return f"{who if name or patient_id else 'Patient unknown'}, {side}, {day or 'date unknown'}"
+
+
 def _listed(words: Sequence[str], conjunction: str) -> str:
     if len(words) < 2:
         return "".join(words)

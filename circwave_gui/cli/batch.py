@@ -89,6 +89,19 @@ def describe(item: Item) -> Record:
     }
 
 
+def title(record: Record) -> str:
+    return record["source"] + (f" (series {record['series']})" if record["series"] else "")
+
+
+def identity(record: Record) -> str:
+    """One folder or file may hold many patients, so the source alone does not say."""
+    from circwave_gui import wording
+
+    patient, entered = record["patient"], " and ".join(record["entered_by_hand"])
+    line = wording.identity(patient["name"], patient["id"], record["eye"], record["acquired"])
+    return f"{line}; {entered} entered by hand" if entered else line
+
+
 def run(
     arguments: argparse.Namespace,
     process: Callable[[Item], Record],
@@ -101,7 +114,7 @@ def run(
 
     `process` gives a command's own fields; a `CircWaveError` from it fails that scan alone.
     `prepare` first sees each group of scans, to work on them together, while the next group
-    is decoded. `on_record` sees every record, errors too.
+    is decoded. `on_record` sees every record, errors too, even once nobody reads the output.
     """
     from tqdm import tqdm
 
@@ -123,7 +136,8 @@ def run(
                         _show(record, as_text, arguments.json)
                 except BrokenPipeError:  # as after `| head`; Python flushes again at exit
                     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                    return 1
+                    if not on_record:
+                        return 1
                 progress.update()
     return 1 if failures else 0
 
@@ -199,6 +213,5 @@ def _show(record: Record, as_text: Callable[[Record], str], as_json: bool) -> No
     elif "error" in record:
         print(f"circwave: {record['error']}", file=sys.stderr)
     else:
-        lines = "\n".join([as_text(record), *(f"  Note: {note}" for note in record["notes"])])
-        encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot hold every name
-        print(lines.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        notes = (f"  Note: {note}" for note in record["notes"])
+        print("\n".join([as_text(record), *notes]), flush=True)

@@ -58,12 +58,9 @@ def _as_text(record: batch.Record) -> str:
     from circwave_gui import wording
 
     chances = record["probabilities"] or {}
-    series = f" (series {record['series']})" if record["series"] else ""
     verdict = wording.phrase(record["verdict"], tuple(chances))
     facts = [f"{wording.label(name)} {wording.percent(p)}" for name, p in chances.items()]
-    facts += [
-        f"eye {record['eye'] or 'unknown'}",
-        f"{record['graded']} of {record['shape'][0]} B-scans graded",
-    ]
-    lines = [f"{record['source']}{series}: {verdict}", ", ".join(facts), record["reason"]]
-    return "\n  ".join(filter(None, [*lines, record["neovascular"] and wording.NEOVASCULAR]))
+    facts.append(f"{record['graded']} of {record['shape'][0]} B-scans graded")
+    lines = [f"{batch.title(record)}: {verdict}", batch.identity(record), ", ".join(facts)]
+    lines += [record["reason"], record["neovascular"] and wording.NEOVASCULAR]
+    return "\n  ".join(filter(None, lines))

@@ -52,7 +52,7 @@ def _tenths(value: float | None) -> float | None:
 
 
 def _as_text(record: batch.Record) -> str:
-    title = f"{record['source']} (series {record['series']}, {record['eye'] or 'eye unknown'})"
+    title = f"{batch.title(record)}\n  {batch.identity(record)}"
     if record["reason"]:
         return f"{title}\n  {record['reason']}"
     lines = [title, f"  ILM to Bruch's membrane, grid centred on the {record['centred_on']}"]

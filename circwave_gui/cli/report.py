@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from circwave.errors import CircWaveError
-from circwave_gui.cli import batch
+from circwave_gui.cli import batch, options
 
 if TYPE_CHECKING:
     from circwave.readers import Series
     from circwave.scan import Scan
     from circwave_gui.records.saved import SavedScan
+
+_MOST_LISTED = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--anonymise", action="store_true", help="leave out all that could identify the patient")
     add("--paper", type=str.lower, choices=("a4", "letter"), default="a4", help="default: a4")
     add("--heatmaps", action="store_true", help="with .dcm, save the heat maps beside it too")
-    add("--model", metavar="NAME|FILE", help="another model than the shipped one")
-    add("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
+    options.add_model(parser)
     add("--force", action="store_true", help="replace FILE if it exists")
     batch.add_reading_arguments(parser)
 
@@ -62,16 +63,20 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _chosen(arguments: argparse.Namespace) -> "Series":
     """Never a guess among several scans: it could be the wrong eye."""
-    from circwave.readers import find_series
+    from circwave.readers.search import find_series, numbered
+    from circwave_gui.wording import identity
 
     found = list(find_series(arguments.path, grouping=arguments.grouping))
+    counted = numbered(arguments.path, found)
     number = 0 if arguments.series is None and len(found) == 1 else arguments.series
-    if number is not None and 0 <= number < len(found):
-        return found[number]
+    if number is not None and 0 <= number < len(counted):
+        return counted[number]
     listing = "".join(
-        f"\n  {place}: {one.source.name}, eye {one.eye or 'unknown'}, {one.acquired or 'no date'}"
-        for place, one in enumerate(found[:20])
+        f"\n  {one.source} --series {one.index}: "
+        + (one.error or identity(one.patient.name, one.patient.id, one.eye, one.acquired))
+        for one in found[:_MOST_LISTED]
     )
+    listing += "\n  … `circwave info` lists them all." * (len(found) > _MOST_LISTED)
     count = "1 scan" if len(found) == 1 else f"{len(found)} scans"
     raise CircWaveError(f"{arguments.path} holds {count}. Choose with --series N:{listing}")
 

@@ -11,14 +11,15 @@ from circwave.files import save_bytes
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _BEFORE = ("source", "series", "patient_name", "patient_id", "eye", "acquired", "bscans", "graded")
 _VERDICT = ("verdict", "neovascular", "reason")
-_AFTER = ("model", "model_fingerprint", "doctor_verdict", "doctor_comment", "error")
+_AFTER = ("model", "model_fingerprint", "doctor_verdict", "doctor_comment")
+_CAVEATS = ("missing_bscans", "entered_by_hand", "error")
 
 
 def write_csv(path: Path, lines: Iterable[Mapping[str, Any]], *, replace: bool = False) -> None:
     """`lines` are as `classify --json` prints them, failures included."""
     rows = [_row(line) for line in lines]
     chances = dict.fromkeys(key for row in rows for key in row if key.startswith("p_"))
-    columns = [*_BEFORE, *_VERDICT, *chances, *_AFTER]
+    columns = [*_BEFORE, *_VERDICT, *chances, *_AFTER, *_CAVEATS]
     text = io.StringIO()
     csv.writer(text).writerows([columns, *([_cell(row.get(c)) for c in columns] for row in rows)])
     # Excel takes a file for UTF-8 only with the byte-order mark.
@@ -33,6 +34,8 @@ def _row(line: Mapping[str, Any]) -> dict[str, Any]:
         "patient_name": patient.get("name"),
         "patient_id": patient.get("id"),
         "bscans": line["shape"][0] if line.get("shape") else None,
+        "missing_bscans": len(line.get("missing", ())) if line.get("shape") else None,
+        "entered_by_hand": " ".join(line.get("entered_by_hand", ())),
         "model": model.get("name"),
         "model_fingerprint": model.get("fingerprint"),
     }

@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import sys
 
 import cv2
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 
 from circwave.phantom import make_bscan
 from circwave_gui.cli import main
+from tests.engine.readers import exports
 
 
 @pytest.fixture
@@ -66,3 +69,22 @@ def test_an_existing_table_is_kept(scans, tmp_path):
     (tmp_path / "out.csv").write_text("mine")
     assert main(["classify", scans[0], "--csv", str(tmp_path / "out.csv")]) == 1
     assert (tmp_path / "out.csv").read_text() == "mine"
+
+
+def test_the_table_is_whole_even_if_nobody_reads_the_lines(scans, tmp_path, monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        main(["classify", *scans, "--eye", "OS", "--csv", str(tmp_path / "out.csv")])
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as table:
+        rows = list(csv.DictReader(table))
+    assert [row["source"] for row in rows] == scans
+    assert (rows[0]["eye"], rows[0]["entered_by_hand"]) == ("OS", "eye")
+
+
+@pytest.mark.parametrize("command", ["classify", "measure"])
+def test_plain_words_say_whose_eye_it_is(tmp_path, capsys, command):
+    exports.heyex(tmp_path, exports.noise(), eye="L")
+    main([command, str(tmp_path)])
+    assert "Müller, Zoë, ID P-1, OS (left), 2021-03-04" in capsys.readouterr().out

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import pytest
 from circwave.readers import read_scan
 from circwave_gui.cli import main
 from circwave_gui.records.store import Records
+from tests.engine.readers import exports
 from tests.gui.records.desk import export, pdf_text
 
 
@@ -51,3 +53,18 @@ def test_a_refusal_names_the_cause_and_writes_nothing(tmp_path, monkeypatch, cap
     before = files()
     assert main(["report", *words.split()]) == 1
     assert cause in capsys.readouterr().err and files() == before
+
+
+@pytest.mark.usefixtures("qapp")  # or the command starts a Qt that later tests cannot use
+def test_a_series_has_the_number_that_info_printed_beside_its_source(tmp_path, capsys):
+    folder, output = tmp_path / "in", tmp_path / "report.pdf"
+    exports.pictures(folder, exports.noise())
+    exports.vol(folder / "other.vol", exports.noise(5))
+    main(["info", "--json", str(folder)])
+    lines = map(json.loads, capsys.readouterr().out.splitlines())
+    (line,) = (line for line in lines if line["source"] == str(folder))
+    assert main(["report", str(folder), "--series", str(line["series"]), "-o", str(output)]) == 0
+    assert f"{line['shape'][0]} B-scans of" in pdf_text(output)
+
+    assert main(["report", str(folder), "-o", str(tmp_path / "new.pdf")]) == 1
+    assert f"{folder / 'other.vol'} --series 0: Name unknown, ID P-1, OD" in capsys.readouterr().err
