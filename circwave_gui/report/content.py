@@ -98,6 +98,7 @@ def _chosen(analysis: Analysis, review: Review) -> list[int]:
 
 
 def _figure(scan: Scan, analysis: Analysis, index: int, anonymise: bool) -> Figure | None:
+    from circwave.readers.screen import rows_without_captions
     from circwave_gui.export.heat import overlay
 
     result, plain = analysis.bscans[index], scan.pixels[index]
@@ -109,7 +110,8 @@ def _figure(scan: Scan, analysis: Analysis, index: int, anonymise: bool) -> Figu
     disease = analysis.verdict if about_disease else result.likeliest_disease
     band = evidence.geometry.to_scan(np.full((256, 2), 255, np.uint8)) > 0  # what the model saw
     rows = np.flatnonzero(band.any(axis=1))
-    if anonymise:
-        plain = plain * band  # footers and captions are burned in around the retina
+    if anonymise:  # footers and captions are burned in around the retina, and can touch its band
+        kept, plain = rows_without_captions(plain), plain * band
+        plain[: kept.start] = plain[kept.stop :] = 0
     heated = overlay(plain, evidence.on_scan(disease)) if disease else None
     return Figure(index, plain, heated, disease, (int(rows[0]), int(rows[-1]) + 1))

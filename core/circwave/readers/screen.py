@@ -15,6 +15,7 @@ Area = tuple[slice, slice]  # rows, columns
 _NARROWEST = 1.3  # width over height
 _CONTRAST = 16  # grey levels by which the darkest part of the fundus exceeds the vitreous
 _WHITE = 250  # margins and the wedges of a rotated B-scan
+_PLAIN = 20  # grey levels by which a row of one colour varies, after JPEG
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def find_layout(picture: Grey) -> Layout | None:
         for down, across in (mirrored.fundus, mirrored.bscan)
     )
     return Layout(fundus, bscan)
+
+
+def rows_without_captions(bscan: Grey) -> slice:
+    """A row of one colour parts a line of text from the picture, and never cuts a retina."""
+    return _longest_run(np.ptp(bscan, axis=1) > _PLAIN)
 
 
 def same_fundus(first: Grey, second: Grey) -> bool:

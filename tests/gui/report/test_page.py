@@ -139,6 +139,16 @@ def seen(path):
     return np.asarray(Image.open(io.BytesIO(path.with_suffix(".png").read_bytes())))
 
 
+@pytest.mark.parametrize("paper", [0, 255])
+def test_a_caption_right_beside_a_cropped_retina_is_left_out_too(paper):
+    volume = pixels("dme", shape=(1, 100, 96))  # the model sees rows 20 to 75
+    volume[:, 1:30] = volume[:, 66:] = paper
+    volume[:, 21:28, 10:80:3] = volume[:, 68:74, 10:80:3] = 255 - paper
+    (figure,) = report_of(Scan(volume), anonymise=True).figures
+    assert np.array_equal(figure.plain[30:66], volume[0, 30:66])
+    assert not figure.plain[:30].any() and not figure.plain[66:].any()
+
+
 def test_an_anonymised_report_shows_no_picture_in_which_no_retina_was_found():
     screenshot = Scan(pixels("ungradable"))
     assert report_of(screenshot).figures
