@@ -14,7 +14,8 @@ from typing import TypeVar
 import torch
 
 MOST_LANES = 8  # beyond this, Python's lock is the limit
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def in_lanes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
