@@ -13,7 +13,10 @@ from circwave.scan import Pattern, Scan
 
 SICK_RUN, DOUBTFUL_RUN = 0.85, 0.5  # mean chance of disease over neighbouring B-scans
 CLEARLY_ABNORMAL = 0.9  # for one B-scan alone
-RIVAL_SHARE = 0.7  # a second disease on this share of as many B-scans makes a close call
+# A second disease on this share of as many B-scans makes a close call. Dry AMD can wait and
+# fluid cannot, so it gives way sooner.
+RIVAL_SHARE, RIVAL_SHARE_OF_DRY_AMD = 0.6, 0.25
+SPARSE = 25  # B-scans; up to this, a lesion may show on only one
 DENSE = 64  # B-scans; in a denser raster one artefact spans two of them
 CENTRAL_SHARE = 1 / 6  # the central millimetre of a 6 mm raster
 MOST_TELLING = 6
@@ -39,7 +42,7 @@ def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInf
     runs = _runs(graded, 2 if len(results) <= DENSE else 3)
     sick_runs = [run for run in runs if _sickness(run) >= SICK_RUN]
     sick = {r.index: r for run in sick_runs for r in run if r.verdict not in (NORMAL, UNCERTAIN)}
-    if len(sick) > 1:
+    if len(sick) > 1 and 3 * len(graded) >= sum(result is not None for result in results):
         return _diseased(blank, list(sick.values()), graded)
 
     worst_run = max(runs, key=_sickness, default=graded)
@@ -58,7 +61,8 @@ def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInf
 
 def _diseased(blank: Analysis, sick: Run, graded: Run) -> Analysis:
     (disease, count), *others = Counter(result.verdict for result in sick).most_common()
-    if others and others[0][1] >= RIVAL_SHARE * count:
+    dry = disease == AMD and not any(result.neovascular for result in sick)
+    if others and others[0][1] >= (RIVAL_SHARE_OF_DRY_AMD if dry else RIVAL_SHARE) * count:
         ranked = sorted(sick, key=lambda result: -_weight(result, result.verdict))
         chances = _mean(sick)
         wet = any(result.neovascular for result in sick)
@@ -68,8 +72,7 @@ def _diseased(blank: Analysis, sick: Run, graded: Run) -> Analysis:
         )  # fmt: skip
     showing = [r for r in graded if r.verdict == disease or (disease == AMD and _is_wet(r))]
     wet_ones = [result for result in showing if result.neovascular]
-    # One B-scan is enough in a sparse raster; in a denser one, new vessels show on neighbours.
-    wet = bool(_runs(wet_ones, 1 if len(blank.bscans) <= 25 else 2))
+    wet = bool(_runs(wet_ones, 1 if len(blank.bscans) <= SPARSE else 2))
     ranked = sorted(showing, key=lambda r: (wet and not r.neovascular, -_weight(r, disease)))
     chances = _mean([result for result in sick if result.verdict == disease])
     return replace(
@@ -84,9 +87,11 @@ def _doubt(
     """Why an eye with no disease found cannot be called normal, and the B-scans behind that."""
     if strange := [result for result in ranked if result.reason == OTHER_DISEASE]:
         return OTHER_DISEASE, strange
-    if clear := [result for result in ranked if _sickness([result]) >= CLEARLY_ABNORMAL]:
+    named = [result for result in ranked if result.verdict not in (NORMAL, UNCERTAIN)]
+    clear = [result for result in ranked if _sickness([result]) >= CLEARLY_ABNORMAL]
+    if clear := clear or (named if len(named) * SPARSE >= len(results) else []):
         disease = spoken(str(clear[0].likeliest_disease))
-        why_unsure = clear[0].reason or "Its neighbours do not confirm it."
+        why_unsure = clear[0].reason or "Too few other B-scans confirm it."
         return f"B-scan {clear[0].index + 1} looks like {disease}. {why_unsure}", clear
     if _sickness(worst_run) >= DOUBTFUL_RUN:
         return close_call(_mean(worst_run)), worst_run

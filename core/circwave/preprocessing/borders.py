@@ -1,10 +1,11 @@
-"""Take away what is not signal: plain padding, and the white wedges left by eye tracking."""
+"""Take away what is not signal: padding, captions and the white wedges left by eye tracking."""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 PLAIN_RANGE = 3  # grey levels; a row or column that varies no more is padding
+CAPTION_SHARE = 0.12  # of the height, for one line of a header or footer
 FRINGE = 3  # pixels of half-white beside a wedge
 
 
@@ -46,9 +47,22 @@ def _inside_padding(pixels: NDArray[np.uint8]) -> tuple[int, int, int, int]:
             left += 1
         elif _is_plain(pixels[top:bottom, right - 1]):
             right -= 1
+        elif gap := _gap_after_caption(pixels[top:bottom, left:right]):
+            top += gap
+        elif gap := _gap_after_caption(pixels[top:bottom, left:right][::-1]):
+            bottom -= gap
         else:
             break
     return top, bottom, left, right
+
+
+@njit(cache=True, nogil=True)
+def _gap_after_caption(pixels: NDArray[np.uint8]) -> int:
+    """The first plain row near the top, or 0. No retina crosses one, so what it cuts off is text."""
+    for row in range(1, int(CAPTION_SHARE * len(pixels))):
+        if _is_plain(pixels[row]):
+            return row
+    return 0
 
 
 @njit(cache=True, nogil=True)

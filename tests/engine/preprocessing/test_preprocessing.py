@@ -60,6 +60,14 @@ def test_white_wedges_do_not_move_the_baseline():
     assert np.abs(baseline_of(wedged.astype(np.uint8)) - baseline_of(pixels)).max() < 2
 
 
+def test_a_footer_under_a_wedge_changes_nothing():
+    pixels = make_bscan("drusen").scan.pixels[0]
+    rows, columns = np.indices(pixels.shape)
+    wedged = np.where(rows > 490 - columns / 10, 255, pixels).astype(np.uint8)
+    footer = cv2.putText(np.zeros((30, 512), np.uint8), "OD 2020-01-01", (10, 21), 0, 0.6, 255)
+    assert (preprocess(np.vstack([wedged, footer])).image == preprocess(wedged).image).all()
+
+
 @pytest.mark.parametrize("level", [0, 90, 255])
 def test_padding_changes_nothing(level):
     pixels = make_bscan("drusen").scan.pixels[0]
