@@ -147,9 +147,6 @@ class ImageView(pg.GraphicsView):
         item.setZValue(item.zValue() or 10)
         self.box.addItem(item, ignoreBounds=True)
 
-    def remove_overlay(self, item: QGraphicsItem) -> None:
-        self.box.removeItem(item)
-
     def set_tool(self, tool: DragTool | None) -> None:
         """Give left drags to a tool, such as calipers, or back to panning."""
         self.box.tool = tool

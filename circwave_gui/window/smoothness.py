@@ -1,4 +1,4 @@
-"""Keeps Python's lock and a core free for the GUI thread. Imports nothing heavy: it runs before Qt."""
+"""Keeps Python's lock and a core free for the GUI thread. It is imported before Qt."""
 
 import _imp
 import ctypes
@@ -13,7 +13,7 @@ from time import thread_time
 # Qt takes the lock anew for each call into Python, some hundreds in a frame. Beside a busy
 # worker each of them waits this long; Python's default is 5 ms.
 _SWITCH_INTERVAL_S = 0.0002
-_WORKER_NICENESS = 7
+_WORKER_NICENESS = 5
 _FULL_EVERY = 50
 _SLOW_COLLECTION_S = 0.008
 

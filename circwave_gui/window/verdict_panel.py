@@ -1,6 +1,7 @@
 """The model's verdict for the eye and for the B-scan on screen, and the Classify button."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -75,8 +76,8 @@ class VerdictPanel(QWidget):
             theme.tool_button(
                 "",
                 "Go to this B-scan, which is behind the verdict (T)",
-                lambda rank=rank: self._go_to(rank),
-            )  # type: ignore[misc]
+                partial(self._go_to, rank),
+            )
             for rank in range(TELLING_SHOWN)
         ]
         self.bscan = theme.label(role="heading", wrap=True)
