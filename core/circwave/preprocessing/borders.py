@@ -47,18 +47,18 @@ def _inside_padding(pixels: NDArray[np.uint8]) -> tuple[int, int, int, int]:
             left += 1
         elif _is_plain(pixels[top:bottom, right - 1]):
             right -= 1
-        elif gap := _gap_after_caption(pixels[top:bottom, left:right]):
-            top += gap
-        elif gap := _gap_after_caption(pixels[top:bottom, left:right][::-1]):
-            bottom -= gap
         else:
-            break
+            inside = pixels[top:bottom, left:right]
+            header, footer = _gap_after_caption(inside), _gap_after_caption(inside[::-1])
+            if header + footer == 0:
+                break
+            top, bottom = top + header, bottom - footer
     return top, bottom, left, right
 
 
 @njit(cache=True, nogil=True)
 def _gap_after_caption(pixels: NDArray[np.uint8]) -> int:
-    """The first plain row near the top, or 0. No retina crosses one, so what it cuts off is text."""
+    """The first plain row near the top, or 0. No retina crosses one, so it cuts off only text."""
     for row in range(1, int(CAPTION_SHARE * len(pixels))):
         if _is_plain(pixels[row]):
             return row
