@@ -47,7 +47,7 @@ def labelled_by_verdict(
 
 def _series(saved: SavedScan) -> Series:
     scan = saved.load()
-    if scan.pattern is Pattern.CIRCLE or saved.source is None:
+    if scan.pattern is Pattern.CIRCLE or scan.other_site or saved.source is None:
         raise CircWaveError(f"{saved.source} is not a scan of the macula.")
     bscans, rows, columns = scan.pixels.shape
     facts = header((bscans, rows, columns))

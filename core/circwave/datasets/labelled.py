@@ -156,6 +156,8 @@ def _scans_below(root: Path, root_is_class: bool, grouping: Grouping) -> Iterato
 def _unusable(series: Series) -> str | None:
     if series.pattern is Pattern.CIRCLE:
         return f"{series.source} is a circle round the disc, not a scan of the macula."
+    if series.header.other_site:
+        return f"{series.source} is a scan of the {series.header.other_site}, not of the macula."
     return series.error
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -49,7 +49,7 @@ def explore(
     image = torch.from_numpy(done.image)[None] / 255
     bands = zip(transform.labels, transform.bands(image)[0].numpy(), strict=True)
     rebuilt = rebuild(transform, image, off)[0].clamp(0, 1).mul(255).round().byte().numpy()
-    alone = Scan(scan.pixels[index : index + 1], spacing=scan.spacing, pattern=scan.pattern)
+    alone = replace(scan, pixels=scan.pixels[index : index + 1], positions=None, missing=())
     (whole,) = filter(None, analyser.analyse(alone, heatmaps=False).bscans)
     return Exploration(
         tuple(Picture(label, shown(band), True) for label, band in bands),

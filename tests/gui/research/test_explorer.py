@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -84,3 +86,10 @@ def test_junk_gets_no_heat_map_and_no_probability(qtbot, explorer, state):
     settle(qtbot, explorer)
     assert explorer.heat.image is None
     assert explorer.caption.text().startswith("No heat map.")
+
+
+def test_a_scan_of_the_disc_gets_no_heat_map(qtbot, explorer, state):
+    state.show_scan(replace(state.scan, other_site="optic disc"))
+    settle(qtbot, explorer)
+    assert explorer.heat.image is None
+    assert "optic disc" in explorer.caption.text()
