@@ -12,7 +12,7 @@ from circwave_gui.window.state import State
 from circwave_gui.window.theme import apply_theme
 
 PATIENCE_S = 60
-IDLE_POOL = "circwave-preprocess"  # an Analyser's threads, which live as long as it does
+IDLE_POOL = "circwave-lane"  # an Analyser's threads, which live as long as it does
 
 
 @pytest.fixture(scope="session", autouse=True)
