@@ -91,7 +91,6 @@ class ImageView(pg.GraphicsView):
     """
 
     stepped = Signal(int)  # notches upwards
-    moved = Signal()  # the user zoomed or panned
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent, background=theme.CANVAS)
@@ -182,7 +181,6 @@ class ImageView(pg.GraphicsView):
 
     def _user_moved(self) -> None:
         self.shared_zoom.show(self._to_fractions().mapRect(self.box.viewRect()))
-        self.moved.emit()
 
     def _apply_zoom(self) -> None:
         to_pixels, _ = self._to_fractions().inverted()
