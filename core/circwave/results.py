@@ -44,6 +44,7 @@ class BScanResult:
     probabilities: Mapping[str, float] | None = None  # None when ungradable
     neovascular: bool = False  # signs of neovascular AMD
     evidence: Evidence | None = None  # None when ungradable or not asked for
+    extent: float = 1.0  # the share of the B-scan's width with evidence of disease
 
     @property
     def likeliest_disease(self) -> str | None:

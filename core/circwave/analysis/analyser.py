@@ -1,6 +1,7 @@
 """The engine's front door."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -18,12 +19,11 @@ from circwave.analysis.runner import Reading, Runner
 from circwave.devices import choose_device, device_name
 from circwave.model.storage import load_model
 from circwave.preprocessing.geometry import Geometry
-from circwave.preprocessing.pipeline import Method, preprocess
+from circwave.preprocessing.pipeline import Method, Preprocessed, preprocess
 from circwave.results import UNGRADABLE, Analysis, BScanResult, Explanation
 from circwave.scan import Pattern, Scan
 
 Place = tuple[Scan, int]  # one B-scan
-Window = tuple[NDArray[np.uint8], Geometry]
 
 
 class Analyser:
@@ -73,7 +73,7 @@ class Analyser:
 
     def grade_window(self, image: NDArray[Any], geometry: Geometry) -> BScanResult:
         """Grade an already preprocessed image, such as one rebuilt from sub-bands. Not screened."""
-        (reading,) = self._runner.read(image[None], heatmaps=True)
+        (reading,) = self._runner.read(image[None])
         return judge_bscan(0, reading._replace(faults=None), self.model, geometry)
 
     def _graded(
@@ -86,30 +86,38 @@ class Analyser:
         return spread(partial(self._grade, heatmaps=heatmaps), wanted)
 
     def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
-        read = self._read(places, self.model.extractor.design.preprocessing, self._runner, heatmaps)
-        screened = self._read(places, "adaptive", self._screen, False) if self._screen else read
+        read = self._read(places, self.model.extractor.design.preprocessing, self._runner)
+        screened = self._read(places, "adaptive", self._screen) if self._screen else read
         results = []
         for (_, index), own, screen in zip(places, read, screened, strict=True):
-            if isinstance(own, str):
-                results.append(BScanResult(index, UNGRADABLE, own))
-            else:
-                faults = None if isinstance(screen, str) else screen[0].faults
-                results.append(
-                    judge_bscan(index, own[0]._replace(faults=faults), self.model, own[1])
-                )
+            if isinstance(own, str) or isinstance(screen, str):
+                reason = next(part for part in (screen, own) if isinstance(part, str))
+                results.append(BScanResult(index, UNGRADABLE, reason))
+                continue
+            reading, geometry = own
+            result = judge_bscan(
+                index, reading._replace(faults=screen[0].faults), self.model, geometry
+            )
+            results.append(result if heatmaps else replace(result, evidence=None))
         return results
 
     def _read(
-        self, places: Sequence[Place], method: Method, runner: Runner, heatmaps: bool
+        self, places: Sequence[Place], method: Method, runner: Runner
     ) -> list[tuple[Reading, Geometry] | str]:
         """For each B-scan the model's reading, or why it was not asked."""
         windows = [_window(place, method) for place in places]
-        images = [window[0] for window in windows if not isinstance(window, str)]
-        readings = iter(runner.read(np.stack(images), heatmaps) if images else ())
-        return [w if isinstance(w, str) else (next(readings), w[1]) for w in windows]
+        images = [window.image for window in windows if not isinstance(window, str)]
+        readings = iter(runner.read(np.stack(images)) if images else ())
+        return [w if isinstance(w, str) else _placed(next(readings), w) for w in windows]
 
 
-def _window(place: Place, method: Method) -> Window | str:
+def _placed(reading: Reading, window: Preprocessed) -> tuple[Reading, Geometry]:
+    if reading.faults is not None:
+        reading = reading._replace(faults=screening.with_closure(reading.faults, window.retina))
+    return reading, window.geometry
+
+
+def _window(place: Place, method: Method) -> Preprocessed | str:
     scan, index = place
     if scan.pattern == Pattern.CIRCLE:
         return screening.CIRCLE
@@ -118,4 +126,5 @@ def _window(place: Place, method: Method) -> Window | str:
     done = preprocess(scan.pixels[index], scan.spacing.axial, method)
     if done is None:
         return screening.BLANK
-    return screening.plain_fault(done.retina) or (done.image, done.geometry)
+    fault = screening.plain_fault(done) if method == "adaptive" else None
+    return fault or done

@@ -10,6 +10,7 @@ from circwave.results import AMD, NORMAL, UNCERTAIN, UNGRADABLE, BScanResult, Ev
 
 SURE_OF_DISEASE, SURE_OF_NORMAL = 0.7, 0.85  # a missed disease costs more than a second look
 NEOVASCULAR_FROM, OTHER_FROM = 0.5, 0.5
+WARM = 64  # of the heat map's 255
 OTHER_DISEASE = "The retina looks abnormal, but not like a disease that the model knows."
 
 
@@ -34,14 +35,13 @@ def judge_bscan(index: int, reading: Reading, model: Model, geometry: Geometry) 
     else:
         doubt = None
 
-    evidence = None
-    if reading.heat is not None:
-        evidence = Evidence(dict(zip(model.diseases, reading.heat, strict=True)), geometry)
+    evidence = Evidence(dict(zip(model.diseases, reading.heat, strict=True)), geometry)
+    extent = float((reading.heat.max((0, 1)) >= WARM).mean())
     neovascular = (
         likeliest == AMD and model.calibration.knows_neovascular and wet >= NEOVASCULAR_FROM
     )
     verdict = UNCERTAIN if doubt else likeliest
-    return BScanResult(index, verdict, doubt, probabilities, neovascular, evidence)
+    return BScanResult(index, verdict, doubt, probabilities, neovascular, evidence, extent)
 
 
 def close_call(probabilities: Mapping[str, float]) -> str:

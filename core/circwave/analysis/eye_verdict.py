@@ -18,6 +18,7 @@ CLEARLY_ABNORMAL = 0.9  # for one B-scan alone
 RIVAL_SHARE, RIVAL_SHARE_OF_DRY_AMD = 0.6, 0.25
 SPARSE = 25  # B-scans; up to this, a lesion may show on only one
 DENSE = 64  # B-scans; in a denser raster one artefact spans two of them
+SPECK_WIDTH, BSCANS_PER_SPECK = 0.1, 20
 CENTRAL_SHARE = 1 / 6  # the central millimetre of a 6 mm raster
 MOST_TELLING = 6
 CANCELLED = "The analysis was cancelled before every B-scan was graded."
@@ -45,9 +46,11 @@ def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInf
     if len(sick) > 1 and 3 * len(graded) >= sum(result is not None for result in results):
         return _diseased(blank, list(sick.values()), graded)
 
+    specks = _specks(results)
+    runs = [run for run in runs if not specks.intersection(run)]
     worst_run = max(runs, key=_sickness, default=graded)
     ranked = sorted(graded, key=lambda result: -_sickness([result]))
-    doubt, behind = _doubt(scan, results, ranked, worst_run)
+    doubt, behind = _doubt(scan, results, [r for r in ranked if r not in specks], worst_run)
     central = sorted(graded, key=lambda result: abs(result.index - (len(results) - 1) / 2))
     return replace(
         blank,
@@ -106,6 +109,26 @@ def _doubt(
     if 2 * len(unsure) >= len(central) or any(result.verdict != UNCERTAIN for result in unsure):
         return "The central B-scans are not clearly normal.", unsure
     return None, ()
+
+
+def _specks(results: Sequence[BScanResult | None]) -> set[BScanResult]:
+    """Small findings away from the centre of a dense raster, between normal B-scans.
+
+    Fluid would show next door too; a vessel or a fold does not. Many of them count again.
+    """
+    count = len(results)
+    normal = [result is not None and result.verdict == NORMAL for result in results]
+    specks = {
+        result
+        for place, result in enumerate(results)
+        if result
+        and result.verdict not in (NORMAL, UNGRADABLE)
+        and result.extent < SPECK_WIDTH
+        and not result.neovascular
+        and abs(place - (count - 1) / 2) > count / 6
+        and all(normal[beside] for beside in (place - 1, place + 1) if 0 <= beside < count)
+    }
+    return specks if count > SPARSE and len(specks) * BSCANS_PER_SPECK <= count else set()
 
 
 def _central(scan: Scan, results: Sequence[BScanResult | None]) -> list[BScanResult | None]:

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from circwave.devices import CPU, on_device_or_cpu
 from circwave.model.folding import fold_batch_norm
-from circwave.model.model import Model
+from circwave.model.model import Model, Readout
 
 CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
 GPU_BATCH = 32  # with every lane busy, well within a 4 GB card
+CLEAR = 0.97  # a likeliest class below this earns a second look
 
 
 class Reading(NamedTuple):
@@ -23,7 +24,7 @@ class Reading(NamedTuple):
     strangeness: float
     faults: NDArray[np.float32] | None
     findings: NDArray[np.float32] | None
-    heat: NDArray[np.uint8] | None
+    heat: NDArray[np.uint8]
 
 
 class Runner:
@@ -36,17 +37,28 @@ class Runner:
     def batch_size(self) -> int:
         return CPU_BATCH if self.device == CPU else GPU_BATCH
 
-    def read(self, images: NDArray[Any], heatmaps: bool) -> list[Reading]:
-        return on_device_or_cpu(self.device, lambda device: self._read_on(device, images, heatmaps))
+    def read(self, images: NDArray[Any]) -> list[Reading]:
+        return on_device_or_cpu(self.device, lambda device: self._read_on(device, images))
 
-    def _read_on(self, device: torch.device, images: NDArray[Any], heatmaps: bool) -> list[Reading]:
+    def _read_on(self, device: torch.device, images: NDArray[Any]) -> list[Reading]:
         if device == CPU:
             self.device = CPU  # a GPU that failed once is not asked again
         with self._lock:
             if device not in self._copies:
                 self._copies[device] = deepcopy(self._copies[CPU]).to(device)
-        readout = self._copies[device](torch.from_numpy(images).to(device), heatmaps)
+        readout = _with_second_look(self._copies[device], torch.from_numpy(images).to(device))
         columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in readout]
         if not readout.probabilities.isfinite().all():
             raise RuntimeError("the model gave probabilities that are not numbers")
         return [Reading(*row) for row in zip(*columns, strict=True)]
+
+
+def _with_second_look(model: Model, images: torch.Tensor) -> Readout:
+    """Close calls are averaged with their mirror image, so left and right eyes fare alike."""
+    readout: Readout = model(images, heatmaps=True)
+    close = readout.probabilities.amax(1) < CLEAR
+    if close.any():
+        for first, second in zip(readout, model(images[close].flip(2)), strict=True):
+            if second is not None:
+                first[close] = (first[close] + second) / 2
+    return readout

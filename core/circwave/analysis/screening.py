@@ -1,9 +1,11 @@
 """Why a picture cannot be graded, in plain words."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from circwave.networks.base import FAULTS
+from circwave.preprocessing.pipeline import Preprocessed
 from circwave.preprocessing.retina import Retina
 
 BLANK = "The picture is blank or too small to read."
@@ -18,14 +20,31 @@ REASONS = {
     "circle": "This looks like a circle scan round the optic disc, not a scan of the macula.",
 }
 THINNEST = 12  # rows of retina; fewer cannot show a layer
+LEAST_GRAIN = 0.062  # sharp training scans have twice this or more
 REFUSE_FROM, DOUBT_FROM = 0.6, 0.25  # chance of a fault
 
 
-def plain_fault(retina: Retina) -> str | None:
+def plain_fault(done: Preprocessed) -> str | None:
     """What needs no network to see."""
-    if retina.thickness < THINNEST:
+    if done.retina.thickness < THINNEST:
         return "No retina was found, or it is too few pixels thick to read."
-    return None
+    return REASONS["blurred"] if _grain(done.cropped) < LEAST_GRAIN else None
+
+
+def _grain(window: NDArray[np.uint8]) -> float:
+    """The step from one column to the next, over the contrast between layers."""
+    retina = window[len(window) * 5 // 16 : len(window) * 7 // 8]
+    steps = cv2.mean(cv2.absdiff(retina[:, 1:], retina[:, :-1]))[0]
+    layers = cv2.blur(window, (15, 3))[: len(window) * 7 // 8 : 2, ::8]
+    return steps / max(float(layers.std(0).mean()), 1e-3)
+
+
+def with_closure(faults: NDArray[np.float32], retina: Retina) -> NDArray[np.float32]:
+    """A circle ends where it began. The network, which sees the scan flattened, cannot tell."""
+    gap = max(abs(line[0] - line[-1]) for line in (retina.surface, retina.band))
+    odds = faults.copy()
+    odds[FAULTS.index("circle")] *= 5 if gap < 0.1 * retina.thickness else 0.2
+    return odds / odds.sum()
 
 
 def likeliest_fault(faults: NDArray[np.float32]) -> tuple[str, float]:

@@ -24,13 +24,14 @@ def bootstrap(
 ) -> dict[str, Estimate]:
     """95% percentile intervals of `statistic(weights)`, a weight being how often a scan is drawn.
 
-    Patients are drawn among those with the same set of classes, so no resample loses a class.
+    Patients are drawn among those with the same rarest class, which keeps every class present.
+    Finer strata would leave some patients alone in theirs, and their errors would never vary.
     """
     _, group_of = np.unique(groups, return_inverse=True)
     has_class = np.zeros((group_of.max() + 1, np.max(truth) + 1), bool)
     has_class[group_of, truth] = True
-    _, stratum_of, sizes = np.unique(has_class, axis=0, return_inverse=True, return_counts=True)
-    stratum_of = stratum_of.ravel()
+    rarest = np.where(has_class, has_class.sum(0), np.inf).argmin(1)
+    _, stratum_of, sizes = np.unique(rarest, return_inverse=True, return_counts=True)
     members = np.argsort(stratum_of, kind="stable")
     first = (np.cumsum(sizes) - sizes)[stratum_of]
     random = np.random.default_rng(seed)
@@ -41,7 +42,7 @@ def bootstrap(
 
     values = statistic(np.ones(len(truth)))
     samples = [list(statistic(draw()).values()) for _ in range(resamples)]
-    lows, highs = np.percentile(samples, [2.5, 97.5], axis=0).tolist()
+    lows, highs = np.nanpercentile(samples, [2.5, 97.5], axis=0).tolist()
     return dict(zip(values, map(Estimate, values.values(), lows, highs), strict=True))
 
 

@@ -59,9 +59,11 @@ class Model(nn.Module):
         features = activations.features
         faults, findings, heat = activations.faults, activations.findings, None
         if heatmaps:
-            # Clipping would flatten a large lesion and lose its hottest point.
-            heat = self.evidence(activations).mul_(TYPICAL_HEAT / self.calibration.heat_scale)
-            heat = heat.tanh_().mul_(255).round_().to(torch.uint8)
+            # Faint evidence fades, and strong evidence is not clipped, so it keeps its peak.
+            heat = self.evidence(activations).div_(self.calibration.heat_scale)
+            heat = (
+                (heat * heat.sqrt()).mul_(TYPICAL_HEAT).tanh_().mul_(255).round_().to(torch.uint8)
+            )
         return Readout(
             (self.svm(features) * self.calibration.sharpness).softmax(1),
             self.distances(features) / self.calibration.farthest,

@@ -84,3 +84,11 @@ def test_a_paired_difference_tells_a_better_model_from_an_equal_one():
     expected = good.scores()["balanced_accuracy"] - poor.scores()["balanced_accuracy"]
     assert 0 < gain.low < gain.value == pytest.approx(expected)
     assert paired_difference(good, good, np.arange(300)) == (0, 0, 0)
+
+
+def test_the_mistakes_of_a_patient_with_two_classes_widen_the_interval():
+    truth = np.array([0] * 10 + [1] * 10 + [0, 1, 1, 1])
+    groups = np.array([*range(20), 20, 20, 20, 20])
+    called = np.where(groups == 20, 0, truth)
+    estimate = score_with_intervals(Predictions(truth, np.eye(2)[called]), groups)["accuracy"]
+    assert estimate.high == 1
