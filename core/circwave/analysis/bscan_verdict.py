@@ -8,7 +8,7 @@ from circwave.model.model import Model
 from circwave.preprocessing.geometry import Geometry
 from circwave.results import AMD, NORMAL, UNCERTAIN, UNGRADABLE, BScanResult, Evidence
 
-SURE_OF_DISEASE, SURE_OF_NORMAL = 0.7, 0.85  # a missed disease costs more than a second look
+SURE_OF_DISEASE, SURE_OF_NORMAL = 0.65, 0.8  # a missed disease costs more than a second look
 NEOVASCULAR_FROM, OTHER_FROM = 0.5, 0.5
 WARM = 64  # of the heat map's 255
 OTHER_DISEASE = "The retina looks abnormal, but not like a disease that the model knows."
