@@ -122,16 +122,16 @@ def row(name, milliseconds, note=""):
 def end_to_end(analyser, files):
     published, resnet = Published(), ResNet()
     few = files[::4]  # the same mix of sizes; the baselines' cost per file is constant
-    times = {
-        name: 1000 * seconds(work) / count
-        for name, work, count in (
-            ("Published recipe", lambda: published(few), len(few)),
-            ("ResNet-18", lambda: resnet(few, False), len(few)),
-            ("ResNet-18 with Grad-CAM", lambda: resnet(few, True), len(few)),
-            ("CircWave", lambda: circwave(analyser, files, False), len(files)),
-            ("CircWave with heat maps", lambda: circwave(analyser, files, True), len(files)),
-        )
-    }
+    contenders = (
+        ("Published recipe", lambda: published(few), len(few)),
+        ("ResNet-18", lambda: resnet(few, False), len(few)),
+        ("ResNet-18 with Grad-CAM", lambda: resnet(few, True), len(few)),
+        ("CircWave", lambda: circwave(analyser, files, False), len(files)),
+        ("CircWave with heat maps", lambda: circwave(analyser, files, True), len(files)),
+    )
+    times = {}
+    for name, work, count in contenders * 3:  # in turns, so that drift favours none
+        times[name] = min(1000 * seconds(work, 1) / count, times.get(name, np.inf))
     rivals = {"CircWave": "Published recipe", "CircWave with heat maps": "ResNet-18 with Grad-CAM"}
     print("File to verdict, per B-scan")
     for name, taken in times.items():
