@@ -59,6 +59,6 @@ def _with_second_look(model: Model, images: torch.Tensor) -> Readout:
     close = readout.probabilities.amax(1) < CLEAR
     if close.any():
         for first, second in zip(readout, model(images[close].flip(2)), strict=True):
-            if second is not None:
+            if first is not None and second is not None:
                 first[close] = (first[close] + second) / 2
     return readout

@@ -20,7 +20,8 @@ REASONS = {
     "circle": "This looks like a circle scan round the optic disc, not a scan of the macula.",
 }
 THINNEST = 12  # rows of retina; fewer cannot show a layer
-LEAST_GRAIN = 0.062  # sharp training scans have twice this or more
+# Training scans lie between 0.12 and 0.53, and reach 1.1 through a simulated grainy scanner.
+LEAST_GRAIN, MOST_GRAIN = 0.062, 1.5
 REFUSE_FROM, DOUBT_FROM = 0.6, 0.25  # chance of a fault
 
 
@@ -28,7 +29,10 @@ def plain_fault(done: Preprocessed) -> str | None:
     """What needs no network to see."""
     if done.retina.thickness < THINNEST:
         return "No retina was found, or it is too few pixels thick to read."
-    return REASONS["blurred"] if _grain(done.cropped) < LEAST_GRAIN else None
+    grain = _grain(done.cropped)
+    if grain > MOST_GRAIN:
+        return REASONS["noisy"]
+    return REASONS["blurred"] if grain < LEAST_GRAIN else None
 
 
 def _grain(window: NDArray[np.uint8]) -> float:
