@@ -19,6 +19,7 @@ IMPORTED_BY_NAME = [
 LEFT_OUT_MODULES = [
     *("readline", "_gdbm", "_dbm"),  # these link GPL libraries
     *("tkinter", "_curses", "_curses_panel", "_uuid", "_crypt", "pip"),
+    "setuptools",  # if present, PyInstaller imports it at every start
     *("PySide6.QtNetwork", "PIL._avif", "PIL._webp", "numba.np.ufunc.tbbpool"),
     *("triton", "torch.utils.tensorboard", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]

@@ -1,4 +1,7 @@
-"""Whole commands, start-up included: `python -m tests.benchmarks.commands`. Linux and macOS."""
+"""Whole commands, start-up included: `python -m tests.benchmarks.commands`. Linux and macOS.
+
+A child's peak memory is never shown below this script's own, which it inherits.
+"""
 
 import os
 import shutil
