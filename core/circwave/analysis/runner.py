@@ -13,7 +13,7 @@ from circwave.model.folding import fold_batch_norm
 from circwave.model.model import Model, Readout
 
 CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
-GPU_BATCH = 32  # with every lane busy, well within a 4 GB card
+GPU_BATCH = 32  # small, since every lane may have one on a 4 GB card at once
 CLEAR = 0.97  # a likeliest class below this earns a second look
 
 
