@@ -132,16 +132,18 @@ def _surface_cost(
 def _band_cost(brightness: NDArray[np.float32], surface: NDArray[np.int64]) -> NDArray[np.float32]:
     """Cheap where it is bright, well under the surface, with nothing as bright further down.
 
-    The last term tells the outer band from a thick nerve fibre layer and from exudates.
+    The last term tells the outer band from a thick nerve fibre layer and from exudates. Tissue is
+    taken to go on below the frame, or the cut edge of a bright choroid would pass for the band.
     """
     columns, rows = brightness.shape
     cost = np.full((columns, rows), np.float32(0.5))
+    last = rows - MARGIN - 2  # the lowest row that smoothing did not darken
     for column in range(columns):
         line = brightness[column]
         deeper = np.float32(0)
-        for row in range(rows - 7, surface[column], -1):
-            deeper = max(deeper, line[row + 6])
+        for row in range(last, surface[column], -1):
+            deeper = max(deeper, line[min(row + 6, last)])
             shallow = max(np.float32(1 - (row - surface[column]) / 16), np.float32(0))
-            ends_here = line[row] - line[row + 3]
+            ends_here = line[row] - line[min(row + 3, last)]
             cost[column, row] = shallow + 0.7 * deeper - line[row] - 0.3 * ends_here
     return cost

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from circwave.files import write_whole
 
-FORMAT_VERSION = 1  # part of each file's name
+FORMAT_VERSION = 2  # part of each file's name
 
 
 @dataclass(frozen=True, eq=False)

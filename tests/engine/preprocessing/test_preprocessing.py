@@ -120,3 +120,13 @@ def test_non_local_means_follows_its_definition():
     weights = [np.exp(-np.mean((patch(*at) - patch(row, column)) ** 2) / 0.08**2) for at in near]
     expected = np.average([plain[at] for at in near], weights=weights)
     assert float(non_local_means(image, 0.08)[0, row, column]) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("rows_below", [10, 20, 30])
+def test_the_cut_edge_of_a_bright_choroid_is_not_taken_for_the_outer_band(rows_below):
+    eye = make_bscan("normal", seed=2)
+    pixels, bruch = eye.scan.pixels[0].copy(), eye.bruch[0]
+    choroid = np.arange(len(pixels))[:, None] > bruch + 4
+    pixels[choroid] = np.random.default_rng(0).normal(150, 15, choroid.sum()).clip(0, 255)
+    cut = pixels[: int(bruch.max()) + rows_below].copy()
+    assert np.abs(baseline_of(cut) - baseline_of(eye.scan.pixels[0])).max() < 4
