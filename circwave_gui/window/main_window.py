@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QVBoxLayout, QWidget
 
 from circwave.readers import Grouping
 from circwave.scan import Scan
@@ -17,7 +17,7 @@ from circwave_gui.window.commands import Menus
 from circwave_gui.window.dialogs import CutDialog, DetailsDialog
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.header import Banner, Header
-from circwave_gui.window.jobs import drop_jobs
+from circwave_gui.window.jobs import Worker, drop_jobs
 from circwave_gui.window.menu_table import menu_table
 from circwave_gui.window.opener import Opener, ask_for_paths, forget_paths, remember_paths
 from circwave_gui.window.settings import settings
@@ -226,7 +226,23 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
+    def _ask_to_abandon(self, training: Worker) -> None:
+        button = QMessageBox.StandardButton
+        text = "A model is still being trained. Close CircWave and lose that work?"
+        question = QMessageBox(
+            QMessageBox.Icon.Warning, "Close", text, button.Yes | button.Cancel, self
+        )
+        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        question.setDefaultButton(button.Cancel)
+        question.accepted.connect(training.drop)
+        question.accepted.connect(self.close, Qt.ConnectionType.QueuedConnection)
+        question.open()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if (training := self.findChild(Worker, "train")) and training.busy:
+            self._ask_to_abandon(training)
+            event.ignore()
+            return
         if self.reports.busy and not self._closing:
             self._closing = True
             self.state.message.emit("Closing after the report. Close again to abandon it.")

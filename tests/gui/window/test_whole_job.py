@@ -2,11 +2,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from circwave_gui.report.dialog import ReportDialog
+from circwave_gui.research.train_dialog import TrainDialog
 
 
 def save_report(user, path):
@@ -58,3 +60,20 @@ def test_closing_straight_after_save_still_writes_the_report(browsing, tmp_path)
     browsing.window.close()
     browsing.until(browsing.window.isHidden)
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_closing_asks_before_it_abandons_a_training(user, monkeypatch):
+    def endless(order, engine, chart, job):
+        while not job.cancelled():
+            time.sleep(0.01)
+
+    monkeypatch.setattr("circwave_gui.research.train_dialog._work", endless)
+    window = user.window
+    dialog = TrainDialog(window.state, window.engine, window.chart, window)
+    dialog.path.setText("scans")
+    dialog.train.click()
+    for answer, goes_on in ((QMessageBox.Cancel, True), (QMessageBox.Yes, False)):
+        assert not window.close()
+        user.click(user.dialog(QMessageBox).button(answer))
+        assert dialog.cancel.isEnabled() == goes_on
+    user.until(window.isHidden)
