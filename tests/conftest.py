@@ -22,3 +22,19 @@ def real_data():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+@pytest.fixture(scope="session")
+def imagenet_like(tmp_path_factory):
+    """A file of random weights, laid out as timm's ConvNeXt is."""
+    import safetensors.torch
+    import torch
+
+    from circwave.networks import build_network
+
+    torch.manual_seed(0)
+    weights = build_network("convnext", 3, 2).state_dict()
+    weights = {name: w for name, w in weights.items() if name.startswith(("stem", "stages"))}
+    file = tmp_path_factory.mktemp("weights") / "convnext.safetensors"
+    safetensors.torch.save_file(weights | {"stem.0.weight": torch.randn(40, 3, 4, 4)}, file)
+    return file

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--epochs", type=_at_least(1), metavar="N", help="at most (default: the paper's 100)")
     add("--batch-size", type=_at_least(2), metavar="N", help="(default: the paper's 8)")
     add("--seed", type=_at_least(0), default=0, metavar="N")
-    add("--weights", type=Path, metavar="FILE", help="pretrained VGG weights: .pth or .safetensors")
+    add("--weights", type=Path, metavar="FILE", help="pretrained weights for convnext or a VGG")
     add("--flattened", action="store_true", help="the scans are already flattened and denoised")
     add(
         "--assume-independent",

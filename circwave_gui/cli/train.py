@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from circwave.files import check_target
-from circwave.training.recipes import RECIPES
+from circwave.training.recipes import RECIPES, adapting
 from circwave_gui.cli import options
 
 
@@ -35,20 +35,34 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from circwave.analysis import Analyser
-    from circwave.analysis.scoring import grade_examples, score_results
+    from circwave.analysis.scoring import grade_examples, score_results, unseen_by
     from circwave.devices import choose_device, device_name
-    from circwave.model.storage import network_weights, save_model
+    from circwave.model.storage import save_model
     from circwave.training.loop import Epoch
-    from circwave.training.train import Run, held_out_split, train_model
+    from circwave.training.start import check_start, read_start
+    from circwave.training.train import (
+        HELD_OUT,
+        Run,
+        held_out_split,
+        split_among_unseen,
+        train_model,
+    )
     from circwave_gui.cli.evaluate import as_text
     from circwave_gui.cli.labelled import progress_bar, read_patients
 
+    start = read_start(arguments.start_from) if arguments.start_from else None
     recipe = RECIPES[arguments.recipe]
+    if start and start.design and arguments.recipe == "default":
+        recipe = adapting(start.design)
+    check_start(start, recipe.design)
     recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs)
     device = device_name(choose_device(arguments.device))
-    start = network_weights(arguments.start_from) if arguments.start_from else {}
     data, groups = read_patients(arguments, arguments.assume_independent)
-    split = held_out_split(data, groups, arguments.seed)
+    split, fair = held_out_split(data, groups, arguments.seed), True
+    if start and start.pictures:
+        unseen = unseen_by(Analyser(arguments.start_from, "cpu"), data.examples, groups)
+        split = split_among_unseen(data.targets, groups, unseen, HELD_OUT, arguments.seed)
+        fair = set(split.test) <= set(unseen)
     print(f"Training on {len(split.train):,} B-scans on {device}", file=sys.stderr)
     with (
         progress_bar("Preprocessing") as show,
@@ -63,6 +77,9 @@ def run(arguments: argparse.Namespace) -> int:
         model = train_model(data, groups, split, recipe, watched)
     save_model(model, arguments.output, arguments.force)
 
+    if not fair:
+        print(f"Saved {arguments.output}. Too few patients are new to it for a fair score.")
+        return 0
     held_out = [data.examples[place] for place in split.test]
     results = grade_examples(Analyser(arguments.output, arguments.device), held_out)
     labels = [example.label for example in held_out]

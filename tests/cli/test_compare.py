@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from circwave.model.storage import find_model
 from circwave.phantom import make_bscan
 from circwave.research import dispatch, fold, summary
 from circwave.research.outcome import FoldOutcome
@@ -180,3 +181,15 @@ def test_scans_without_patients_and_foreign_results_are_refused(scans, tmp_path,
     (tmp_path / "results.csv").write_text("mine")
     assert compare(scans, tmp_path, "--transforms", "original") == 1
     assert (tmp_path / "results.csv").read_text() == "mine"
+
+
+def test_convnext_takes_imagenets_weights_and_no_trained_model(
+    scans, tmp_path, imagenet_like, no_figures, capsys
+):
+    flags = ["--transforms", "dwt", "--networks", "convnext", "--kernels", "rbf"]
+    assert compare(scans, tmp_path, *flags) == 1
+    assert "convnext_atto" in capsys.readouterr().err
+    assert compare(scans, tmp_path, *flags, "--weights", str(find_model(None))) == 1
+    assert "is a trained model" in capsys.readouterr().err
+    assert compare(scans, tmp_path, *flags, "--weights", str(imagenet_like)) == 0
+    assert {row["network"] for row in rows(tmp_path / "results.csv")} == {"convnext"}

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import cv2
@@ -8,6 +9,7 @@ import torch
 
 from circwave.datasets import Split, patient_groups, read_labelled
 from circwave.errors import Cancelled, CircWaveError
+from circwave.model.provenance import TRAINED_PICTURES
 from circwave.model.storage import load_model
 from circwave.phantom import make_bscan
 from circwave.training.recipes import RECIPES
@@ -53,6 +55,41 @@ def test_a_trained_model_is_scored_only_on_other_patients(
     )
     main(["classify", str(tmp_path / "noise.png"), "--model", model, "--json"])
     assert json.loads(capsys.readouterr().out)["verdict"] == "ungradable"
+
+
+def test_an_adapted_model_is_never_scored_on_its_parents_patients(labelled, tmp_path, capsys):
+    for file in labelled.glob("*/*-?-1.png"):  # ten of the twenty patients
+        (tmp_path / "half" / file.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, tmp_path / "half" / file.parent.name)
+
+    def train(data, name, *flags):
+        assert main(["train", str(data), "--epochs", "1", "-o", str(tmp_path / name), *flags]) == 0
+        return *load_model(tmp_path / name), capsys.readouterr().out
+
+    parent, info, _ = train(tmp_path / "half", "parent", "--recipe", "paper")
+    adapting = ("--start-from", str(tmp_path / "parent"), "--seed", "5")
+    child, _, said = train(labelled, "child", *adapting)
+    assert "On held-out patients" in said
+    assert child.extractor.design == parent.extractor.design
+    assert child.provenance["adapted_from"] == info.version
+    assert len(child.provenance[TRAINED_PICTURES]) == 20 - child.provenance["held_out"]["bscans"]
+
+    again, _, said = train(tmp_path / "half", "again", *adapting)
+    assert "Too few patients are new" in said
+    assert "accuracy" not in said
+    assert set(again.provenance[TRAINED_PICTURES]) > set(parent.provenance[TRAINED_PICTURES])
+
+
+def test_imagenet_weights_train_the_shipped_design(labelled, imagenet_like, tmp_path):
+    model = tmp_path / "model.safetensors"
+    flags = ["--recipe", "convnext", "--start-from", str(imagenet_like), "--epochs", "1"]
+    assert main(["train", str(labelled), "-o", str(model), *flags]) == 0
+    assert load_model(model)[0].extractor.design.network == "convnext"
+
+
+def test_convnext_without_its_weights_is_refused_before_any_work(tmp_path, capsys):
+    assert main(["train", "nowhere", "-o", str(tmp_path / "model"), "--recipe", "convnext"]) == 1
+    assert "convnext_atto" in capsys.readouterr().err
 
 
 def test_training_learns(patients):

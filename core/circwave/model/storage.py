@@ -8,7 +8,6 @@ from pathlib import Path
 
 import safetensors
 import safetensors.torch
-from torch import Tensor
 
 from circwave.errors import CircWaveError
 from circwave.files import save_bytes
@@ -73,13 +72,3 @@ def load_model(name_or_file: str | Path | None = None) -> tuple[Model, ModelInfo
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise CircWaveError(f"{path} is damaged: some of its weights are not numbers.")
     return model, ModelInfo(path.stem, sha256(content).hexdigest()[:32], model.classes)
-
-
-def network_weights(name_or_file: str | Path) -> dict[str, Tensor]:
-    """The network of a model, or any safetensors file of weights, to start training from."""
-    path = find_model(name_or_file)
-    try:
-        tensors = safetensors.torch.load_file(path)
-    except (OSError, safetensors.SafetensorError) as error:
-        raise CircWaveError(f"{path} is not a safetensors file of weights.") from error
-    return {name.removeprefix("extractor.network."): value for name, value in tensors.items()}

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from circwave.networks.base import Network
 
 NETWORKS = {
+    "convnext": ("convnext", "ConvNext"),
     "lesion": ("lesion", "LesionNetwork"),
     "paper": ("paper", "PaperNetwork"),
     "resnet18": ("resnet", "ResNet18"),

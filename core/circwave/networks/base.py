@@ -24,3 +24,4 @@ class Network(nn.Module):
 
     input_shape: tuple[int, int]
     head: nn.Module  # features to class logits: trains the network, and is the paper's MLP
+    pretrained_parts: tuple[str, ...] = ()  # children that come with ImageNet's weights

@@ -15,15 +15,16 @@ from circwave.datasets import LabelledData, Split, patient_folds, patient_groups
 from circwave.devices import choose_device
 from circwave.errors import CircWaveError
 from circwave.research.dispatch import run_folds, workers
-from circwave.research.fold import FoldTask, build_extractor
+from circwave.research.fold import FoldTask, build_extractor, start_of
 from circwave.research.outcome import FORMAT_VERSION, FoldOutcome
-from circwave.research.plan import Arm, Protocol
+from circwave.research.plan import PRETRAINED, Arm, Protocol
 from circwave.research.publishing import OUTPUTS, publish
 from circwave.research.summary import ArmResult, summarise
 from circwave.training.kernel_search import inner_folds
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES, Recipe
 
+OWN_RECIPES = {"shipped": "default", "convnext": "convnext"}
 WORK = "circwave-folds"
 Progress = Callable[[str, float, int], None]  # a stage, how much of it is done, its total
 
@@ -83,12 +84,12 @@ def compare(
 
 
 def recipe_for(arm: Arm, protocol: Protocol) -> Recipe:
-    """The shipped network is trained as it is for the product; the others as in the paper."""
-    base = RECIPES["default" if arm.network == "shipped" else "paper"]
+    """The product's networks are trained as they are for it; the others as in the paper."""
+    base = RECIPES[OWN_RECIPES.get(arm.network, "paper")]
     design = base.design
     own = design.transform_settings if arm.transform == design.transform else {}
     design = replace(design, transform=arm.transform, transform_settings={**own, **arm.settings})
-    if arm.network != "shipped":
+    if arm.network not in OWN_RECIPES:
         method: Any = "flattened" if protocol.flattened else design.preprocessing
         design = replace(design, network=arm.network, preprocessing=method)
     return replace(
@@ -109,10 +110,11 @@ def _check(data: LabelledData, recipes: Sequence[Recipe], protocol: Protocol, fo
         raise CircWaveError(f"A comparison needs two classes or more, and found {data.describe()}.")
     if not protocol.assume_independent:
         require_patients(data.examples)
-    if protocol.weights and not any(r.design.network.startswith("vgg") for r in recipes):
-        raise CircWaveError("A weights file is for vgg16 or vgg19, and neither was asked for.")
+    if protocol.weights and not any(r.design.network in PRETRAINED for r in recipes):
+        raise CircWaveError("A weights file is for convnext, vgg16 or vgg19; none was asked for.")
     for recipe in recipes:
         build_extractor(recipe, len(data.classes), protocol.weights)
+        start_of(recipe, protocol.weights)
     for name in OUTPUTS:
         if (folder / name).exists() and not (folder / WORK).is_dir():
             raise CircWaveError(f"{folder / name} already exists and was left as it is.")
@@ -158,7 +160,7 @@ def _tasks(
     device: str,
 ) -> Iterator[FoldTask]:
     design, weights = recipe.design, None
-    if protocol.weights and design.network.startswith("vgg"):
+    if protocol.weights and design.network in PRETRAINED:
         with protocol.weights.open("rb") as stream:
             weights = hashlib.file_digest(stream, "sha256").hexdigest()
     pictures = _name(digest, design.preprocessing, recipe.augment, recipe.variants, protocol.seed)

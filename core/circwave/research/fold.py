@@ -28,6 +28,7 @@ from circwave.training.kernel_search import best_settings, inner_folds
 from circwave.training.loop import Epoch, features_of, train_network
 from circwave.training.prepared import PreparedSet
 from circwave.training.recipes import Recipe
+from circwave.training.start import Start, apply_start, check_start, read_start
 
 CHUNK = 1024
 
@@ -67,10 +68,11 @@ def _run(task: FoldTask, device: torch.device) -> FoldOutcome:
     started, prepared, epochs = time.monotonic(), PreparedSet(task.prepared), list[Epoch]()
     seed = task.protocol.seed * 1000 + task.number
     torch.manual_seed(seed)
-    extractor = build_extractor(task.recipe, len(prepared.classes), task.protocol.weights).to(
-        device
-    )
+    extractor = build_extractor(task.recipe, len(prepared.classes), task.protocol.weights)
     train, test = task.split
+    if pretrained := start_of(task.recipe, task.protocol.weights):
+        apply_start(pretrained, extractor, prepared, train)
+    extractor.to(device)
     learning, watched = train, None
     if task.recipe.patience:
         inner = inner_folds(prepared.labels["target"][train], task.groups[train], seed)[0]
@@ -116,6 +118,16 @@ def build_extractor(recipe: Recipe, classes: int, weights_file: Path | None) -> 
     assert isinstance(extractor.network, Vgg)
     extractor.network.use_as_feature_extractor(weights)
     return extractor
+
+
+def start_of(recipe: Recipe, weights_file: Path | None) -> Start | None:
+    if recipe.design.network != "convnext":
+        return None
+    start = read_start(weights_file) if weights_file else None
+    if start and start.design:  # it may have learnt from the test folds
+        raise CircWaveError(f"{weights_file} is a trained model. Give ImageNet's weights.")
+    check_start(start, recipe.design)
+    return start
 
 
 def _tuned_machines(

@@ -10,7 +10,8 @@ from typing import Any
 from circwave.errors import CircWaveError
 from circwave.transforms import TRANSFORMS, default_settings
 
-NETWORKS = ("paper", "shipped", "vgg16", "vgg19")
+NETWORKS = ("paper", "shipped", "convnext", "vgg16", "vgg19")
+PRETRAINED = ("convnext", "vgg16", "vgg19")  # those that take a file of weights
 KERNELS = ("linear", "poly", "rbf", "sigmoid")
 MLP = "mlp"
 
@@ -44,7 +45,7 @@ class Protocol:
     kernels: tuple[str, ...] = KERNELS
     flattened: bool = False  # the scans come flattened and denoised
     assume_independent: bool = False  # a file with no patient number counts as a patient
-    weights: Path | None = None  # pretrained, for VGG
+    weights: Path | None = None  # pretrained, for ConvNeXt or VGG
     threads: int = 1  # for each fold
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from circwave.datasets import LabelledData
 from circwave.files import save_bytes
 from circwave.research.page import render_page
-from circwave.research.plan import Protocol
+from circwave.research.plan import PRETRAINED, Protocol
 from circwave.research.summary import ArmResult, as_csv, results_csv
 from circwave.training.recipes import Recipe
 
@@ -72,7 +72,7 @@ def _facts(
         facts["Left out"] = f"{len(data.skipped):,} unreadable or unlabelled files"
     for result, recipe in zip(results, recipes, strict=True):
         stop = f", stopping after {recipe.patience} without gain" if recipe.patience else ""
-        pretrained = protocol.weights and result.arm.network.startswith("vgg")
+        pretrained = protocol.weights and result.arm.network in PRETRAINED
         facts[f"Network: {result.arm.network}"] = (
             f"{'Pretrained' if pretrained else 'From scratch'}; {recipe.design.preprocessing} "
             f"preprocessing; batches of {recipe.batch_size}; at most {recipe.epochs} epochs{stop}"

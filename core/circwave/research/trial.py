@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 from circwave.analysis import Analyser
 from circwave.analysis.bscan_verdict import spoken
 from circwave.analysis.scoring import unseen_by
-from circwave.datasets import Example, LabelledData, Split, hold_out, patient_groups
+from circwave.datasets import Example, LabelledData, patient_groups
 from circwave.errors import Cancelled, CircWaveError
 from circwave.evaluation import Estimate, Predictions, bootstrap, paired_difference
-from circwave.model.provenance import TRAINED_PICTURES
 from circwave.model.storage import save_model
 from circwave.readers import Series
 from circwave.research.eye_labels import cases, telling_examples
 from circwave.scan import Scan
 from circwave.training.loop import Epoch
-from circwave.training.recipes import RECIPES, Recipe
-from circwave.training.train import Run, train_model
+from circwave.training.recipes import RECIPES, Recipe, adapting
+from circwave.training.start import Start
+from circwave.training.train import Run, split_among_unseen, train_model
 
 HELD_OUT = 0.25
 FEW_PATIENTS = 10  # of a class; with fewer, a bootstrap interval is too narrow to trust
@@ -81,18 +81,11 @@ def run_trial(
     if len(taught.classes) < 2:
         raise CircWaveError(f"Training needs two classes or more, and found {taught.describe()}.")
     unseen = np.isin(chosen, unseen_by(current, data.examples, groups))
-    split = split_for_trial(taught.targets, groups[chosen], unseen)
-    start = current.model.extractor.network.state_dict() if request.adapt else {}
+    split = split_among_unseen(taught.targets, groups[chosen], np.flatnonzero(unseen), HELD_OUT)
+    start = Start.of(current.model, current.info) if request.adapt else None
     run = Run("auto", 0, start, partial(step, "Preprocessing"), on_epoch, cancelled)
     with parallel_config(backend="threading"):  # a window starts no copies of itself
         model = train_model(taught, groups[chosen], split, _recipe(request, current), run)
-    if request.adapt:  # it still knows what it started from
-        known = {
-            *model.provenance[TRAINED_PICTURES],
-            *current.model.provenance.get(TRAINED_PICTURES, ()),
-        }
-        inherited = {TRAINED_PICTURES: sorted(known), "adapted_from": current.info.version}
-        model.provenance = {**model.provenance, **inherited}
     step("Saving", 0, 1)
     save_model(model, request.file)
 
@@ -123,26 +116,10 @@ def run_trial(
     )
 
 
-def split_for_trial(
-    targets: NDArray[Any], groups: NDArray[Any], unseen: NDArray[np.bool_]
-) -> Split:
-    """Hold out only patients who are new to the current model too, if there are enough of them."""
-    fresh = np.flatnonzero(unseen)
-    if not all(len(set(groups[fresh][targets[fresh] == k])) > 1 for k in set(targets)):
-        return hold_out(targets, groups, HELD_OUT)
-    share = min(HELD_OUT * len(targets) / len(fresh), 0.95)
-    test = fresh[hold_out(targets[fresh], groups[fresh], share).test]
-    return Split(np.setdiff1d(np.arange(len(targets)), test), test)
-
-
 def _recipe(request: Request, current: Analyser) -> Recipe:
     """Small batches, since a clinic's scans are few and each epoch must still be several steps."""
-    recipe = RECIPES["default"]
-    if request.adapt:
-        design = current.model.extractor.design
-        alike = (r for r in RECIPES.values() if r.design.network == design.network)
-        recipe = next(alike, RECIPES["paper"])
-        recipe = replace(recipe, design=design, learning_rate=recipe.learning_rate / 10)
+    design = current.model.extractor.design
+    recipe = adapting(design) if request.adapt else RECIPES["default"]
     return replace(
         recipe,
         epochs=request.epochs,

@@ -44,6 +44,7 @@ class Augmenter:
         across = mirror * (view * x + shift + 0.02 * self._waves(5, len(x)))
         zoom = (self._uniform(-0.2, 0.2) + self._uniform(-0.2, 0.2)).exp()
         bend = self._uniform(0, 2.5) * self._waves(4, len(x))
+        bend = bend + self._chance(0.25) * self._uniform(0, 3.5) * self._waves(7, len(x))
         bend = bend + self._chance(0.3) * self._uniform(0, 1.5) * self._waves(13, len(x))
         bend = bend + self._chance(0.2) * self._uniform(0, 0.4) * self._waves(160, len(x))
         rows = self.fine_row * zoom + (self._uniform(-4, 4) + self._uniform(-3, 3) * x + bend)

@@ -14,7 +14,7 @@ from torch.nn.functional import nll_loss
 from circwave.devices import has_fast_bfloat16
 from circwave.errors import Cancelled
 from circwave.model.extractor import Extractor
-from circwave.networks.base import Activations
+from circwave.networks.base import Activations, Network
 from circwave.training.batches import Batches
 from circwave.training.loss import training_loss
 from circwave.training.prepared import PreparedSet
@@ -116,14 +116,19 @@ def _validate(extractor: Extractor, prepared: PreparedSet, rows: NDArray[Any]) -
     return float(loss), float(np.mean([right[truth == k].mean() for k in np.unique(truth)]))
 
 
-def _optimiser(network: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+def _optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
     """Adam, with any weight decay kept off biases and normalisation."""
-    groups: list[dict[str, Any]] = [
-        {"params": [p for p in network.parameters() if p.ndim > 1]},
-        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0},
-    ]
+    groups: dict[tuple[float, float], list[torch.Tensor]] = {}
+    for name, weights in network.named_parameters():
+        pace = recipe.pretrained_pace if name.startswith(network.pretrained_parts) else 1
+        decay = recipe.weight_decay if weights.ndim > 1 else 0
+        groups.setdefault((pace * recipe.learning_rate, decay), []).append(weights)
     return torch.optim.AdamW(
-        groups, recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+        [
+            {"params": weights, "lr": rate, "weight_decay": decay}
+            for (rate, decay), weights in groups.items()
+        ],
+        fused=True,
     )
 
 

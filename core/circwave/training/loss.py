@@ -12,7 +12,7 @@ from torch.nn.functional import (
 )
 
 from circwave.networks.base import Activations, Network
-from circwave.networks.lesion import LesionNetwork
+from circwave.networks.evidence import EvidenceNetwork
 from circwave.training.batches import Batch
 from circwave.training.lesson import ABNORMAL
 
@@ -21,8 +21,8 @@ NO_EVIDENCE = -5.0  # log-odds of a lesion where the maps are zero
 
 
 def training_loss(network: Network, seen: Activations, logits: Tensor, batch: Batch) -> Tensor:
-    """Cross-entropy; for the lesion network also outlines, findings and faults."""
-    if not isinstance(network, LesionNetwork) or seen.faults is None or seen.findings is None:
+    """Cross-entropy; for an evidence network also outlines, findings and faults."""
+    if not isinstance(network, EvidenceNetwork) or seen.faults is None or seen.findings is None:
         return cross_entropy(logits, batch.target.clamp(min=-1), ignore_index=-1)
     readable, other = batch.fault == 0, batch.target == ABNORMAL
     target = batch.target.clamp(min=0)
@@ -44,7 +44,7 @@ def training_loss(network: Network, seen: Activations, logits: Tensor, batch: Ba
     )
 
 
-def _outline_loss(network: LesionNetwork, maps: Tensor, target: Tensor, batch: Batch) -> Tensor:
+def _outline_loss(network: EvidenceNetwork, maps: Tensor, target: Tensor, batch: Batch) -> Tensor:
     """Evidence for the scan's own disease lies inside its outlines, and health leaves no trace."""
     assert batch.masks is not None
     outlined = batch.outlined > 0

@@ -1,6 +1,6 @@
 """What to train, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from circwave.model.design import Design
 
@@ -12,6 +12,7 @@ class Recipe:
     batch_size: int
     learning_rate: float
     weight_decay: float = 0
+    pretrained_pace: float = 1  # the share of the learning rate that pretrained parts get
     patience: int | None = None  # stop after so many epochs without gain; else anneal to the end
     augment: bool = False  # needs adaptive preprocessing; also balances the classes
     variants: float = 0  # made-up scans for each real one
@@ -20,23 +21,32 @@ class Recipe:
     gammas: tuple[float, ...] = (0.01, 0.1, 1)
 
 
+FROM_NOTHING = Recipe(
+    Design(
+        "adaptive",
+        "circwave",
+        "lesion",
+        transform_settings={"radii": (1.5, 4), "coarse_circlets": True},
+        denoising=0.08,
+    ),
+    epochs=260,
+    batch_size=48,
+    learning_rate=3e-3,
+    weight_decay=0.05,
+    augment=True,
+    variants=8,
+    costs=(1,),
+    gammas=(0.1,),
+)
 RECIPES = {
-    "default": Recipe(
-        Design(
-            "adaptive",
-            "circwave",
-            "lesion",
-            transform_settings={"radii": (1.5, 4), "coarse_circlets": True},
-            denoising=0.08,
-        ),
-        epochs=260,
-        batch_size=48,
-        learning_rate=3e-3,
-        weight_decay=0.05,
-        augment=True,
-        variants=8,
-        costs=(1,),
-        gammas=(0.1,),
+    "default": FROM_NOTHING,
+    "convnext": replace(
+        FROM_NOTHING,
+        design=replace(FROM_NOTHING.design, network="convnext"),
+        epochs=150,
+        batch_size=24,
+        pretrained_pace=1 / 6,
+        variants=10,
     ),
     "paper": Recipe(
         Design("paper", "circwave", "paper"),
@@ -56,3 +66,10 @@ RECIPES = {
         gammas=(0.1,),
     ),
 }
+
+
+def adapting(design: Design) -> Recipe:
+    """The recipe that made a model of this design, at a pace that keeps what the model knows."""
+    alike = (recipe for recipe in RECIPES.values() if recipe.design.network == design.network)
+    recipe = next(alike, RECIPES["paper"])
+    return replace(recipe, design=design, learning_rate=recipe.learning_rate / 10)

@@ -1,7 +1,7 @@
 """From labelled scans to a calibrated model."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +21,7 @@ from circwave.training.classifier import calibrate, classed_rows, tuned_svm
 from circwave.training.loop import Epoch, features_of, train_network
 from circwave.training.prepared import PreparedSet, prepare
 from circwave.training.recipes import Recipe
+from circwave.training.start import Start, apply_start, check_start
 
 HELD_OUT = 0.15
 
@@ -31,7 +32,7 @@ class Run:
 
     device: str = "auto"
     seed: int = 0
-    start: Mapping[str, torch.Tensor] = field(default_factory=dict)  # a network's weights
+    start: Start | None = None
     on_progress: Callable[[int, int], None] | None = None  # of preprocessing; may raise to stop
     on_epoch: Callable[[Epoch], None] | None = None
     cancelled: Callable[[], bool] | None = None
@@ -41,6 +42,17 @@ def held_out_split(data: LabelledData, groups: NDArray[Any], seed: int = 0) -> S
     return hold_out(data.targets, groups, HELD_OUT, seed)
 
 
+def split_among_unseen(
+    targets: NDArray[Any], groups: NDArray[Any], unseen: NDArray[Any], share: float, seed: int = 0
+) -> Split:
+    """Hold out only from the `unseen` places, if they have enough patients of each class."""
+    if not all(len(set(groups[unseen][targets[unseen] == k])) > 1 for k in set(targets)):
+        return hold_out(targets, groups, share, seed)
+    share = min(share * (len(targets) / len(unseen)), 0.95)
+    test = unseen[hold_out(targets[unseen], groups[unseen], share, seed).test]
+    return Split(np.setdiff1d(np.arange(len(targets)), test), test)
+
+
 def train_model(
     data: LabelledData, groups: NDArray[Any], split: Split, recipe: Recipe, run: Run | None = None
 ) -> Model:
@@ -48,6 +60,7 @@ def train_model(
     run = run or Run()
     if len(data.classes) < 2:
         raise CircWaveError(f"Training needs two classes or more, and found {data.describe()}.")
+    check_start(run.start, recipe.design)
     with TemporaryDirectory(prefix="circwave-", ignore_cleanup_errors=True) as folder:
         try:
             prepared = prepare(
@@ -77,7 +90,7 @@ def fit_model(
     torch.manual_seed(run.seed)
     extractor = Extractor(recipe.design, len(prepared.classes))
     if run.start:
-        load_matching(extractor.network, run.start)
+        apply_start(run.start, extractor, prepared, split.train)
     train, watched = split
     if recipe.patience:  # stopping is a choice, which must not be made on the held-out patients
         inner = hold_out(prepared.labels["target"][train], groups[train], HELD_OUT, run.seed)
@@ -91,6 +104,7 @@ def fit_model(
     labels = prepared.labels[rows]
     features = features_of(extractor, prepared, rows)[0]
     svm = tuned_svm(features, labels["target"], groups[labels["parent"]], recipe)
+    pictures = set(prepared.labels["picture"][split.train].tolist())
     provenance = {
         "circwave": __version__,
         "recipe": asdict(recipe),
@@ -98,22 +112,10 @@ def fit_model(
         "pretrained": bool(run.start),
         "trained_on": {"bscans": len(split.train), "patients": len(set(groups[split.train]))},
         "held_out": {"bscans": len(split.test), "patients": len(set(groups[split.test]))},
-        TRAINED_PICTURES: np.unique(prepared.labels["picture"][split.train]).tolist(),
+        TRAINED_PICTURES: sorted(pictures.union(run.start.pictures if run.start else ())),
     }
+    if run.start and run.start.version:
+        provenance["adapted_from"] = run.start.version
     model = Model(extractor, svm.to(device), prepared.classes, Calibration(), provenance)
     model.calibration = calibrate(model, prepared, split.test)
     return model.cpu()
-
-
-def load_matching(network: torch.nn.Module, weights: Mapping[str, torch.Tensor]) -> None:
-    """Take the weights whose names and shapes fit. Colour filters are summed for a grey input."""
-    own, fitting = network.state_dict(), {}
-    for name in own.keys() & weights.keys():
-        weight = weights[name]
-        if weight.ndim == 4 and (weight.shape[1], own[name].shape[1]) == (3, 1):
-            weight = weight.sum(1, keepdim=True)
-        if weight.shape == own[name].shape and weight.ndim:
-            fitting[name] = weight
-    if not fitting:
-        raise CircWaveError("None of the starting weights fits this network.")
-    network.load_state_dict(fitting, strict=False)

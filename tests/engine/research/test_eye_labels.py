@@ -7,8 +7,8 @@ import pytest
 from circwave.datasets import examples_of
 from circwave.readers.series import Series, header
 from circwave.research.eye_labels import telling_examples
-from circwave.research.trial import split_for_trial
 from circwave.results import BScanResult
+from circwave.training.train import split_among_unseen
 
 
 def taught(label, chances, keys=()):
@@ -38,7 +38,7 @@ def test_a_healthy_eye_teaches_a_spread_whatever_the_model_thinks():
 
 def test_patients_that_the_current_model_learnt_from_are_not_held_out():
     groups, targets = np.arange(80), np.arange(80) % 2
-    train, test = split_for_trial(targets, groups, unseen=groups >= 50)
+    train, test = split_among_unseen(targets, groups, np.arange(50, 80), 0.25)
     assert test.min() >= 50
     assert len(test) == pytest.approx(20, abs=2)
     assert sorted([*train, *test]) == list(groups)

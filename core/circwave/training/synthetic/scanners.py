@@ -20,7 +20,7 @@ def rescan(pixels: Array, random: Generator) -> Array:
     signal = cv2.GaussianBlur(signal, (0, 0), random.uniform(0.3, 1.3))
     floor, gain = random.uniform(0, 0.3), random.uniform(0.6, 1)
     haze = random.uniform(0, 0.1) * np.linspace(1, 0, len(signal), dtype=np.float32)[:, None]
-    noise = speckle(signal.shape, random) * gain * random.uniform(0.01, 0.15)
+    noise = speckle(signal.shape, random) * gain * random.uniform(0.01, 0.19)
     noise *= 1 + random.uniform(-0.3, 0.8) * signal
     return as_bytes(floor + haze + (1 - floor) * gain * signal + noise)
 

@@ -97,6 +97,8 @@ class Tissue:
         """Pixels and lesions, tilted and curved like an eye again."""
         x = COLUMN / COLUMNS * 2 - 1
         curve = random.normal(0, 20) * x + random.normal(15, 18) * x**2 + random.normal(0, 5) * x**3
+        if random.random() < 0.35:  # a wavy wall, which flattening leaves as humps
+            curve = curve + random.uniform(1, 6) * waves(random, random.uniform(22, 50))
         self.lift(np.broadcast_to(curve + random.uniform(-10, 30), self.pixels.shape))
         return self.pixels.clip(0, 255).astype(np.uint8), (self.lesions > 0.5).astype(np.uint8)
 

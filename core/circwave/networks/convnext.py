@@ -1,0 +1,102 @@
+"""The shipped network: the first three stages of ConvNeXt (Liu et al., 2022) on the sub-bands.
+
+Its parts are named so that the weights of `timm/convnext_atto.d2_in1k` load.
+"""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import conv2d, pixel_unshuffle
+
+from circwave.networks.evidence import EvidenceNetwork
+from circwave.networks.pointwise import pointwise
+
+RIDGE = 1e-3  # keeps bands that are nearly alike from getting large, opposed weights
+
+
+class ConvNext(EvidenceNetwork):
+    pretrained_parts = ("stem", "stages")
+
+    def __init__(
+        self,
+        bands: int,
+        classes: int,
+        widths: Sequence[int] = (40, 80, 160),
+        blocks: Sequence[int] = (2, 2, 6),
+        channels: int = 32,
+        skipping: float = 0.1,
+    ) -> None:
+        super().__init__(bands, classes, widths, channels)
+        self.stem = nn.Sequential(nn.Conv2d(bands, widths[0], 2, 2), _ChannelNorm(widths[0]))
+        self.stages = nn.ModuleList(
+            _stage(before, after, count, skipping * place / 2)
+            for place, (before, after, count) in enumerate(
+                zip((widths[0], *widths), widths, blocks, strict=False)
+            )
+        )
+        self.coarse_norm = nn.BatchNorm2d(widths[-1])
+
+    def scales(self, bands: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        fine = self.stages[0](self.stem(bands))
+        middle = self.stages[1](fine)
+        return fine, middle, self.coarse_norm(self.stages[2](middle)).relu_()
+
+    @torch.no_grad()
+    def imitate_stem(self, colour_filters: Tensor, images: Tensor, bands: Tensor) -> None:
+        """Make the first layer answer to an image's bands as pretrained filters do to the image,
+        as nearly as least squares can."""
+        grey_filters = colour_filters.float().sum(1, keepdim=True)
+        answers = conv2d(_standardised(images[:, None]), grey_filters, stride=4)
+        given, wanted = (
+            maps.permute(0, 2, 3, 1).flatten(0, 2).double()
+            for maps in (pixel_unshuffle(_standardised(bands), 2), answers)
+        )
+        spread = given.T @ given + RIDGE * len(given) * torch.eye(given.shape[1])
+        filters = self.get_parameter("stem.0.weight")
+        filters.copy_(torch.linalg.solve(spread, given.T @ wanted).T.reshape(filters.shape))
+
+
+class _ChannelNorm(nn.LayerNorm):
+    def __init__(self, width: int) -> None:
+        super().__init__(width, eps=1e-6)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+
+
+class _Block(nn.Module):
+    """In training, each image skips the block with the chance `skipping` (stochastic depth)."""
+
+    def __init__(self, width: int, skipping: float) -> None:
+        super().__init__()
+        self.kept = 1 - skipping
+        self.conv_dw = nn.Conv2d(width, width, 7, padding=3, groups=width)
+        self.norm = _ChannelNorm(width)
+        self.mlp = nn.Sequential(
+            OrderedDict(
+                fc1=pointwise(width, 4 * width), gelu=nn.GELU(), fc2=pointwise(4 * width, width)
+            )
+        )
+        self.gamma = nn.Parameter(torch.full((width,), 0.1))
+
+    def forward(self, maps: Tensor) -> Tensor:
+        gain = self.gamma[:, None, None]
+        if self.training:
+            gain = gain * gain.new_empty(len(maps), 1, 1, 1).bernoulli_(self.kept) / self.kept
+        return maps.addcmul(self.mlp(self.norm(self.conv_dw(maps))), gain.to(maps.dtype))
+
+
+def _stage(before: int, after: int, blocks: int, skipping: float) -> nn.Sequential:
+    """Halves the resolution when it widens."""
+    parts: OrderedDict[str, nn.Module] = OrderedDict()
+    if before != after:
+        parts["downsample"] = nn.Sequential(_ChannelNorm(before), nn.Conv2d(before, after, 2, 2))
+    parts["blocks"] = nn.Sequential(*(_Block(after, skipping) for _ in range(blocks)))
+    return nn.Sequential(parts)
+
+
+def _standardised(maps: Tensor) -> Tensor:
+    spread, mean = torch.std_mean(maps, (0, 2, 3), keepdim=True)
+    return (maps - mean) / (spread.square() + 1e-5).sqrt()

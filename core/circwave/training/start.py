@@ -1,0 +1,88 @@
+"""What a training begins from: a model to adapt, or pretrained weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from circwave.errors import CircWaveError
+from circwave.model.design import Design
+from circwave.model.extractor import Extractor
+from circwave.model.model import Model
+from circwave.model.provenance import TRAINED_PICTURES
+from circwave.model.storage import find_model, load_model
+from circwave.networks.convnext import ConvNext
+from circwave.results import ModelInfo
+from circwave.training.prepared import PreparedSet
+
+CONVNEXT_WEIGHTS = "model.safetensors of timm/convnext_atto.d2_in1k"
+STEM = "stem.0.weight"
+STEM_IMAGES = 64
+
+
+@dataclass(frozen=True)
+class Start:
+    weights: Mapping[str, Tensor]
+    # The rest is known only of a CircWave model.
+    design: Design | None = None
+    version: str | None = None
+    pictures: Sequence[int] = ()  # digests of those that it learnt from
+
+    @classmethod
+    def of(cls, model: Model, info: ModelInfo) -> "Start":
+        extractor, pictures = model.extractor, model.provenance.get(TRAINED_PICTURES, ())
+        return cls(extractor.network.state_dict(), extractor.design, info.version, pictures)
+
+
+def read_start(name_or_file: str | Path) -> Start:
+    path = find_model(name_or_file)
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            if "circwave" in (file.metadata() or {}):
+                return Start.of(*load_model(path))
+        return Start(safetensors.torch.load_file(path))
+    except (OSError, safetensors.SafetensorError) as error:
+        raise CircWaveError(f"{path} is not a safetensors file of weights.") from error
+
+
+def check_start(start: Start | None, design: Design) -> None:
+    """Refuse, before any long work, weights that would leave the network untaught."""
+    network = Extractor(design, 2).network
+    weights = start.weights if start else {}
+    fitting = _fitting(network, weights)
+    needed = {name for name in network.state_dict() if name.startswith(network.pretrained_parts)}
+    if needed - fitting.keys() - (weights.keys() & {STEM}):
+        raise CircWaveError(f"This network starts from pretrained weights: {CONVNEXT_WEIGHTS}.")
+    if start and not fitting:
+        raise CircWaveError("None of the starting weights fits this network.")
+
+
+def apply_start(
+    start: Start, extractor: Extractor, prepared: PreparedSet, examples: NDArray[Any]
+) -> None:
+    network = extractor.network
+    network.load_state_dict(_fitting(network, start.weights), strict=False)
+    if isinstance(network, ConvNext) and start.weights[STEM].shape[1:] == (3, 4, 4):
+        some = examples[:: -(-len(examples) // STEM_IMAGES)]
+        images = torch.from_numpy(prepared.read("images", some))
+        network.imitate_stem(
+            start.weights[STEM], extractor.denoised(images), extractor.bands(images)
+        )
+
+
+def _fitting(network: torch.nn.Module, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The weights whose names and shapes fit. Colour filters are summed for a grey input."""
+    own, fitting = network.state_dict(), {}
+    for name in own.keys() & weights.keys():
+        weight = weights[name]
+        if weight.ndim == own[name].ndim == 4 and (weight.shape[1], own[name].shape[1]) == (3, 1):
+            weight = weight.sum(1, keepdim=True)
+        if weight.shape == own[name].shape and weight.ndim:
+            fitting[name] = weight
+    return fitting
