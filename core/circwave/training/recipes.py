@@ -42,10 +42,10 @@ RECIPES = {
     "default": FROM_NOTHING,
     "convnext": replace(
         FROM_NOTHING,
-        design=replace(FROM_NOTHING.design, network="convnext"),
+        design=replace(FROM_NOTHING.design, network="convnext", denoising=0.04),
         epochs=150,
         batch_size=24,
-        pretrained_pace=1 / 6,
+        pretrained_pace=0.1,
         variants=10,
     ),
     "paper": Recipe(
