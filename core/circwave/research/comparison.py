@@ -24,7 +24,7 @@ from circwave.training.kernel_search import inner_folds
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES, Recipe
 
-OWN_RECIPES = {"shipped": "default", "convnext": "convnext"}
+OWN_RECIPES = {"residual": "default", "convnext": "convnext"}
 WORK = "circwave-folds"
 Progress = Callable[[str, float, int], None]  # a stage, how much of it is done, its total
 

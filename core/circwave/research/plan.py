@@ -10,7 +10,7 @@ from typing import Any
 from circwave.errors import CircWaveError
 from circwave.transforms import TRANSFORMS, default_settings
 
-NETWORKS = ("paper", "shipped", "convnext", "vgg16", "vgg19")
+NETWORKS = ("paper", "residual", "convnext", "vgg16", "vgg19")
 PRETRAINED = ("convnext", "vgg16", "vgg19")  # those that take a file of weights
 KERNELS = ("linear", "poly", "rbf", "sigmoid")
 MLP = "mlp"

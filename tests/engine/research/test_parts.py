@@ -25,9 +25,9 @@ def test_sweeps_multiply_within_a_transform():
     assert arms[-2].title == "contourlet levels=2+3"
 
 
-def test_the_shipped_network_keeps_the_products_recipe():
-    shipped = recipe_for(Arm("circwave", network="shipped"), Protocol())
-    assert (shipped.design, shipped.variants) == (
+def test_our_own_network_keeps_the_products_recipe():
+    residual = recipe_for(Arm("circwave", network="residual"), Protocol())
+    assert (residual.design, residual.variants) == (
         RECIPES["default"].design,
         RECIPES["default"].variants,
     )
