@@ -1,4 +1,4 @@
-"""What the sub-bands add: `python -m tests.benchmarks.ablation DATA_FOLDER [--epochs N]`.
+"""What the sub-bands add: `python -m tests.benchmarks.ablation DATA_FOLDER WEIGHTS`.
 
 The shipped network learns from each input in turn. It is scored on a third of the training
 patients, so the model card's held-out patients play no part.
@@ -19,6 +19,7 @@ from circwave.evaluation import Predictions, paired_difference
 from circwave.preprocessing.pipeline import preprocess
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES
+from circwave.training.start import CONVNEXT_WEIGHTS, read_start
 from circwave.training.train import Run, fit_model, held_out_split
 from circwave.transforms.base import Transform
 from circwave.transforms.circwave import CircWave
@@ -51,7 +52,8 @@ class SomeBands(Transform):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--epochs", type=int, default=36)
+    parser.add_argument("weights", type=Path, help=CONVNEXT_WEIGHTS)
+    parser.add_argument("--epochs", type=int, default=24)
     arguments = parser.parse_args()
     data = read_labelled([arguments.data / "kermany", arguments.data / "kermany-lesions"])
     groups = patient_groups(data.examples)
@@ -64,7 +66,8 @@ def main():
         )
         for name, change in ({"as they are": np.asarray} | SCANNERS).items()
     }
-    recipe = replace(RECIPES["default"], epochs=arguments.epochs, batch_size=24, variants=2)
+    recipe = replace(RECIPES["convnext"], epochs=arguments.epochs, variants=2)
+    run = Run(start=read_start(arguments.weights))
     plain = {}
     with tempfile.TemporaryDirectory() as folder:
         prepared = prepare(data.examples, data.classes, recipe, Path(folder))
@@ -74,7 +77,7 @@ def main():
                 return SomeBands(*choice, shape, **settings)
 
             with patch("circwave.model.extractor.build_transform", build):
-                model = fit_model(prepared, groups, split, recipe, Run(), choose_device())
+                model = fit_model(prepared, groups, split, recipe, run, choose_device())
             for test, images in tests.items():
                 chances = torch.cat([model(part).probabilities for part in images.split(16)])
                 called = Predictions(truth, chances.numpy())
