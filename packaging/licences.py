@@ -12,6 +12,7 @@ from pathlib import Path
 from contents import SYSTEM_LIBRARIES, Entry, from_the_system, library_name
 
 HERE = Path(__file__).parent
+MODEL = "circwavenet"
 LICENCE_FILE = re.compile(r"(?i)(^|/)(licen[cs]e|copying|notice)[^/]*(?<!\.py)(?<!\.pyc)$")
 GPL_LIBRARY = re.compile(r"(?i)^(lib)?(readline|gdbm|x26[45]|postproc|xvid|fftw|gsl|jbig)")
 QT_LIBRARY = re.compile(r"^(?:lib)?Qt6?([A-Z]\w*?)(?:\.so|\.dll|$)")
@@ -73,6 +74,8 @@ def gather(entries: Sequence[Entry], folder: Path) -> None:
         sys.exit(f"These are under the GPL or state no licence, so cannot ship: {refused}")
 
     shutil.copytree(HERE / "licence_texts", folder)
+    _copy(HERE.parent / "resources" / "models" / "LICENSE.txt", folder / MODEL / "LICENSE.txt")
+    licences[MODEL] = "MIT AND Apache-2.0"
     for package in packages:
         for file in package.files or ():
             if LICENCE_FILE.search(str(file)) or ".dist-info/licenses/" in str(file):

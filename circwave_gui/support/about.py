@@ -27,6 +27,8 @@ CREDITS = {
     "Training scans": "The shipped model learnt from the scans of Kermany, Zhang and Goldbaum "
     "(doi:10.17632/rscbjbr9sj.2) and the lesion outlines of akulistus/oct-segmentation-model, "
     "both CC BY 4.0.",
+    "Starting weights": "ConvNeXt (Liu et al., 2022), trained on ImageNet by Ross Wightman: "
+    "timm/convnext_atto.d2_in1k, Apache 2.0.",
     "Built with": "Qt and PySide6 (LGPL 3), pyqtgraph, PyTorch, NumPy, SciPy, Numba, OpenCV with "
     "FFmpeg (LGPL 2.1), scikit-learn, PyWavelets, Pillow, pydicom and others. The application's "
     "folder “licences” has their terms.",
