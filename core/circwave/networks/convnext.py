@@ -66,6 +66,15 @@ class _ChannelNorm(nn.LayerNorm):
         return super().forward(input.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
 
 
+class _Gelu(nn.GELU):
+    """Faster on channels-last maps: oneDNN takes only what looks contiguous, and working in place
+    keeps the network's widest maps in the cache."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        gelu = super().forward if input.requires_grad else torch.ops.aten.gelu_
+        return gelu(input.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+
+
 class _Block(nn.Module):
     """In training, each image skips the block with the chance `skipping` (stochastic depth)."""
 
@@ -76,7 +85,7 @@ class _Block(nn.Module):
         self.norm = _ChannelNorm(width)
         self.mlp = nn.Sequential(
             OrderedDict(
-                fc1=pointwise(width, 4 * width), gelu=nn.GELU(), fc2=pointwise(4 * width, width)
+                fc1=pointwise(width, 4 * width), gelu=_Gelu(), fc2=pointwise(4 * width, width)
             )
         )
         self.gamma = nn.Parameter(torch.full((width,), 0.1))
