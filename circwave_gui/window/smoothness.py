@@ -13,7 +13,7 @@ from time import thread_time
 # Qt takes the lock anew for each call into Python, some hundreds in a frame. Beside a busy
 # worker each of them waits this long; Python's default is 5 ms.
 _SWITCH_INTERVAL_S = 0.0002
-_WORKER_NICENESS = 5
+_WORKER_NICENESS = 10
 _FULL_EVERY = 50
 _SLOW_COLLECTION_S = 0.008
 
