@@ -32,6 +32,8 @@ def before_qt() -> None:
     if sys.platform == "win32":  # torch's core library is reported to fail if loaded after Qt's
         with suppress(OSError):  # importing torch says why
             ctypes.CDLL(str(_torch_libraries() / "c10.dll"))
+    # Loading it walks `sys.modules`, and aborts the process if another thread imports meanwhile.
+    import shiboken6  # noqa: F401
 
 
 def give_way() -> None:
