@@ -41,7 +41,7 @@ def scores_of(analyser, examples, groups):
 def test_unseen_patients(analyser, held_out):
     scores = scores_of(analyser, *held_out)
     assert scores["bscans"] > 200
-    assert scores["balanced_accuracy"] >= 0.98
+    assert scores["balanced_accuracy"] >= 0.984
     assert scores["disease_called_normal"] <= 0.02
     assert scores["uncertain"] + scores["ungradable"] <= 0.1
     assert scores["calibration_error"] <= 0.03
