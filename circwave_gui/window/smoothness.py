@@ -33,7 +33,7 @@ def before_qt() -> None:
         with suppress(OSError):  # importing torch says why
             ctypes.CDLL(str(_torch_libraries() / "c10.dll"))
     # Loading it walks `sys.modules`, and aborts the process if another thread imports meanwhile.
-    import shiboken6  # noqa: F401
+    import PySide6  # noqa: F401
 
 
 def give_way() -> None:

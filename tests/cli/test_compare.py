@@ -162,7 +162,7 @@ def test_a_dask_cluster_gives_the_same_results(scans, finished, tmp_path, no_fig
         (["--sweep", "levels"], "not a sweep"),
         (["--sweep", "shearlet.levels=2,99"], "1 to 6 levels"),
         (["--folds", "6"], "this split needs 6"),
-        (["--weights", "none.pth"], "for vgg16 or vgg19"),
+        (["--weights", "none.pth"], "none was asked for"),
         (["--networks", "vgg16", "--weights", "none.pth"], "cannot be read"),
         (["--merge", f"{ODD_CLASS}=normal"], "two classes or more"),
     ],
