@@ -133,7 +133,8 @@ def test_it_trains_and_compares_in_worker_processes(user, outside):
 
 def test_it_has_a_version_licences_and_a_menu_entry(user):
     assert user.run("--version") == f"CircWave {__version__}\n"
-    for name in ("torch", "pydicom", "Python", "libssl", "opencv-python-headless", "circwavenet"):
+    software = ("torch", "numpy", "pydicom", "Python", "libssl", "opencv-python-headless")
+    for name in (*software, "circwavenet"):
         assert any((user.folder / "licences" / name).iterdir())
     user.options["env"]["PATH"] = "/usr/bin:/bin"
     user.run(program="add-to-menu.sh")
