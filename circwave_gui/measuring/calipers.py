@@ -11,7 +11,11 @@ from circwave_gui.measuring.overlay import GRAB_DISTANCE, Overlay, paint_label
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import ImageView
 from circwave_gui.window.state import State
+from circwave_gui.window.tool_picker import Tool, ToolPicker
 
+CALIPERS = Tool(
+    "Calipers", "M", "Drag to measure; Shift keeps it upright or level. Click an end to remove it."
+)
 COLOUR = "#f0e442"
 JAW = 5  # screen pixels
 LONGEST_BAR = 64
@@ -21,14 +25,15 @@ class Calipers(Overlay):
     """While active, a drag draws one or moves the end of one; Shift keeps it upright or level.
     A click on an end removes it. They stay with their B-scan until another scan is opened."""
 
-    def __init__(self, state: State, view: ImageView) -> None:
+    def __init__(self, state: State, view: ImageView, picker: ToolPicker) -> None:
         super().__init__(state, view)
         self.setZValue(20)
-        self.active = False
+        self._picker = picker
         self._lines: dict[int, list[QLineF]] = defaultdict(list)
         self._moving: QLineF | None = None
         self._pixels = state.scan.pixels if state.scan else None
         state.scan_changed.connect(self._follow_scan)
+        picker.changed.connect(self._follow_picker)
         view.clicked.connect(self._remove_at)
 
     @property
@@ -37,14 +42,12 @@ class Calipers(Overlay):
         scan, lines = self.state.scan, self._lines[self.state.index]
         return [length_text(scan.spacing, line.dy(), line.dx()) for line in lines] if scan else []
 
-    def set_active(self, active: bool) -> None:
-        self.active = active
-        self.view.set_tool(self._drag if active else None)
-        if active:
-            self.state.set_display(overlays=True)
-            self.state.message.emit(
-                "Drag to measure; Shift keeps it upright or level. Click an end to remove it."
-            )
+    @property
+    def active(self) -> bool:
+        return self._picker.picked is CALIPERS
+
+    def _follow_picker(self) -> None:
+        self.view.set_tool(self._drag if self.active else None)
 
     def clear(self) -> None:
         self._lines.clear()

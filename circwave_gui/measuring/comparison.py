@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
 
 from circwave.errors import CircWaveError
@@ -15,6 +15,7 @@ from circwave.scan import Scan
 from circwave_gui.measuring.change_view import ChangeView
 from circwave_gui.measuring.comparison_side import Side, stacked
 from circwave_gui.measuring.history import Choice, choices_among, scan_label, visits_of_eye
+from circwave_gui.measuring.layer_lines import EDIT_LINES
 from circwave_gui.measuring.measurer import Measurer
 from circwave_gui.measuring.trend import TrendView, Visit
 from circwave_gui.records.saved import SavedScan
@@ -22,6 +23,7 @@ from circwave_gui.window import theme
 from circwave_gui.window.header import Banner
 from circwave_gui.window.jobs import Job, Worker, drop_jobs
 from circwave_gui.window.state import State
+from circwave_gui.window.tool_picker import ToolPicker
 
 if TYPE_CHECKING:
     from circwave.readers import Series
@@ -30,6 +32,7 @@ MOST_SERIES = 100  # offered from one file or folder
 LEGEND = (
     f"= within the measuring error ({change.LEAST_ERROR_UM:.0f} µm or {change.ERROR_SHARE:.0%})."
 )
+_REDOES = {"Ctrl+Z": False, "Ctrl+Shift+Z": True, "Ctrl+Y": True}
 _STEPS_UP = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 _STEPS = {
     Qt.Key.Key_Right: 1,
@@ -48,8 +51,10 @@ class Comparison(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(parent.size() if parent else self.size().expandedTo(self.screen().size() * 0.9))
         self._chart = measurer.chart
-        self.this = Side(measurer)
-        self.other = Side(Measurer(State(self), self._chart, self))
+        other = State(self)
+        self.picker = ToolPicker(other, self)
+        self.this = Side(measurer, self.picker)
+        self.other = Side(Measurer(other, self._chart, self), self.picker)
         self.other.view.set_placeholder("Looking for this patient's other scans…")
         self._choices: list[Choice] = []
         self._visits: list[SavedScan] = []
@@ -66,6 +71,7 @@ class Comparison(QDialog):
         self.this.state.display_changed.connect(self._share_display)
         self.other.state.error.connect(self.problem.tell)
         self.other.measurer.changed.connect(self._request_visits)
+        self.picker.changed.connect(self._show_lines_to_edit)
         self._share_display()
         self._compare()
         self._request_visits()
@@ -76,6 +82,13 @@ class Comparison(QDialog):
         """Offer the scans in a file or folder, and show the first."""
         self._lister.submit(partial(self._found_in, path), self._offer, self._fail)
 
+    def undo(self, redo: bool = False) -> None:
+        """A correction of either scan. Nothing else could be seen to change from here."""
+        scans = self.this.state.scan, self.other.state.scan
+        step = self._chart.next_step(*scans, redo=redo)
+        if step and step.changes[0].field == "adjustments":
+            self._chart.undo(*scans, redo=redo)
+
     def done(self, result: int) -> None:
         drop_jobs(self)
         super().done(result)
@@ -83,7 +96,14 @@ class Comparison(QDialog):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, state = Qt.Key(event.key()), self.this.state
         times = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
-        if key in _STEPS_UP:
+        pressed = QKeySequence(event.keyCombination()).toString()
+        if pressed in _REDOES:
+            self.undo(_REDOES[pressed])
+        elif pressed == EDIT_LINES.key:
+            self.picker.toggle(EDIT_LINES)
+        elif key == Qt.Key.Key_Escape and self.picker.picked:
+            self.picker.put_down()
+        elif key in _STEPS_UP:
             state.step_up(times * _STEPS_UP[key])
         elif key in _STEPS:
             state.step(times * _STEPS[key])
@@ -121,6 +141,10 @@ class Comparison(QDialog):
             top.addWidget(button)
         top.addStretch()
         top.addWidget(self.mismatches)
+        top.addWidget(self.picker.button(EDIT_LINES))
+        for word in ("Undo", "Redo"):
+            run = partial(self.undo, word == "Redo")
+            top.addWidget(theme.tool_button(word, f"{word} the last correction", run))
         self._scans, self._maps = QHBoxLayout(), QHBoxLayout()
         self._maps.setSpacing(16)
         for box in (self._change_box, trend_box):
@@ -134,7 +158,7 @@ class Comparison(QDialog):
 
     def _browse(self, folder: bool) -> None:
         scan = self.this.state.scan
-        start = str(scan.source.parent) if scan and scan.source else ""
+        start = str(scan.source.parent) if scan and scan.source else str(Path.home())
         if folder:
             chosen = QFileDialog.getExistingDirectory(self, "Compare with", start)
         else:
@@ -188,6 +212,10 @@ class Comparison(QDialog):
     def _fail(self, sentence: str) -> None:
         self.other.view.set_placeholder("")
         self.problem.tell(sentence)
+
+    def _show_lines_to_edit(self) -> None:
+        if self.picker.picked:
+            self.this.state.set_display(overlays=True)
 
     def _share_display(self) -> None:
         display = self.this.state.display

@@ -12,18 +12,20 @@ from circwave_gui.measuring.measurer import Measurer
 from circwave_gui.measuring.thickness_pane import ThicknessView
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import BScanView
+from circwave_gui.window.tool_picker import ToolPicker
 
 
 class Side(QWidget):
     """`map_box` is laid out apart from the rest, beside the change."""
 
-    def __init__(self, measurer: Measurer) -> None:
+    def __init__(self, measurer: Measurer, picker: ToolPicker) -> None:
         super().__init__()
         self.measurer, self.state = measurer, measurer.state
         self.title, self.identity = theme.label(), theme.label(role="muted")
         self.title.setFont(theme.scaled_font(1.15, bold=True))
         self.view = BScanView(self.state)
-        self.lines = LayerLines(measurer, self.view)
+        picker.add_view(self.view)
+        self.lines = LayerLines(measurer, self.view, picker)
         self.scale_bar = ScaleBar(self.state, self.view)
         self.place = theme.label(role="muted")
         self.map = ThicknessView(measurer, on_fovea=True)

@@ -1,4 +1,4 @@
-"""The ILM and Bruch's membrane over the B-scan. Dragging a line corrects it."""
+"""The ILM and Bruch's membrane over the B-scan. With the tool picked, a drag corrects them."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +16,9 @@ from circwave_gui.measuring.measurer import Measurer
 from circwave_gui.measuring.overlay import GRAB_DISTANCE, Overlay, paint_label
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import ImageView
+from circwave_gui.window.tool_picker import Tool, ToolPicker
 
+EDIT_LINES = Tool("Edit lines", "Ctrl+D", "Drag a layer line along its true course.")
 TRACED, UNRELIABLE, BY_HAND = "#2fc4ff", "#ff8a3d", "#ffffff"
 NAMES = {Line.ILM: "ILM", Line.BRUCH: "Bruch's membrane"}
 
@@ -43,12 +45,17 @@ class _Stroke:
 class LayerLines(Overlay):
     """Solid where traced, dashed orange where unreliable, white where corrected by hand."""
 
-    def __init__(self, measurer: Measurer, view: ImageView) -> None:
+    def __init__(self, measurer: Measurer, view: ImageView, picker: ToolPicker) -> None:
         super().__init__(measurer.state, view)
-        self._measurer = measurer
+        self._measurer, self._picker = measurer, picker
         self._stroke: _Stroke | None = None
         self._hovered: tuple[Line, QPointF] | None = None
         measurer.changed.connect(self.refresh)
+        picker.changed.connect(self.refresh)
+
+    @property
+    def editing(self) -> bool:
+        return self._picker.picked is EDIT_LINES
 
     def refresh(self) -> None:
         self._stroke = self._hovered = None
@@ -93,7 +100,7 @@ class LayerLines(Overlay):
             self.update()
 
     def mouseDragEvent(self, event: Any) -> None:
-        if event.isStart() and event.button() == Qt.MouseButton.LeftButton:
+        if self.editing and event.isStart() and event.button() == Qt.MouseButton.LeftButton:
             line = self._line_near(event.buttonDownPos())
             self._stroke = _Stroke(self.state.index, line) if line else None
         layers, scan = self._layers(), self.state.scan
@@ -133,8 +140,8 @@ class LayerLines(Overlay):
         rows = layers.thickness[self.state.index, int(point.x())]
         scan = self.state.scan
         known = scan and not np.isnan(rows)
-        thickness = f"retina {axial_text(scan.spacing, rows)} · " if scan and known else ""
-        return f"{NAMES[line]} · {thickness}drag to correct"
+        thickness = f" · retina {axial_text(scan.spacing, rows)}" if scan and known else ""
+        return NAMES[line] + thickness + " · drag to correct" * self.editing
 
 
 def _path(rows: NDArray, where: NDArray[np.bool_]) -> Any:

@@ -11,6 +11,7 @@ from circwave.measurement import Adjustments, Correction, Line, Measurement, mea
 from circwave.measurement.layout import Point
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
+from circwave_gui.records.saved import scan_key
 from circwave_gui.records.store import Records
 from circwave_gui.window.jobs import Job, Worker
 from circwave_gui.window.state import State
@@ -28,11 +29,11 @@ class Measurer(QObject):
         self.state, self.chart = state, chart
         self._latest: Measurement | None = None
         self._problem: str | None = None
-        self._history: list[Adjustments] = []
         self._worker = Worker(self, "measure")
         self._start = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._start.timeout.connect(self._measure)
         state.scan_changed.connect(self._restart)
+        chart.adjusted.connect(self._follow_adjustments)
         self._restart()
 
     @property
@@ -47,20 +48,16 @@ class Measurer(QObject):
             return self.measurement.reason or ""
         return "" if self.state.scan is None else self._problem or "Measuring…"
 
-    def adjust(self, **changes: Any) -> None:
+    def adjust(self, bscan: int | None = None, **changes: Any) -> None:
+        """Change fields of the Adjustments, as one step to undo. `bscan` is where it shows."""
         if measurement := self.measurement:
-            adjustments = replace(measurement.adjustments, **changes)
-            if adjustments != measurement.adjustments:
-                self._history.append(measurement.adjustments)
-                self._apply(measurement, adjustments)
-
-    def undo(self) -> None:
-        if self.measurement and self._history:
-            self._apply(self.measurement, self._history.pop())
+            before = measurement.adjustments
+            self.chart.adjust(measurement.scan, before, replace(before, **changes), bscan)
 
     def correct(self, *corrections: Correction) -> None:
         if self.measurement:
-            self.adjust(corrections=self.measurement.adjustments.corrections + corrections)
+            earlier = self.measurement.adjustments.corrections
+            self.adjust(self.state.index, corrections=earlier + corrections)
 
     def accept_lines(self) -> None:
         """Vouch for both lines of the B-scan on screen, where they are marked unreliable too."""
@@ -72,8 +69,8 @@ class Measurer(QObject):
     def reset_lines(self) -> None:
         """Take back the corrections of the B-scan on screen."""
         if self.measurement:
-            corrections = self.measurement.adjustments.corrections
-            self.adjust(corrections=tuple(c for c in corrections if c.bscan != self.state.index))
+            index, corrections = self.state.index, self.measurement.adjustments.corrections
+            self.adjust(index, corrections=tuple(c for c in corrections if c.bscan != index))
 
     def centre_on_scan(self) -> None:
         self.adjust(centre=None)
@@ -94,7 +91,7 @@ class Measurer(QObject):
 
     def _restart(self) -> None:
         self._worker.drop()
-        self._history, self._problem = [], None
+        self._problem = None
         self._start.start()
         self.changed.emit()
 
@@ -106,32 +103,32 @@ class Measurer(QObject):
         self._worker.submit(work, self._adopt, self._fail, self.state.error.emit)
 
     def _adopt(self, measurement: Measurement) -> None:
-        before, self._latest = self._latest, measurement
-        old, new = before and before.scan, measurement.scan
-        if old and old.pixels is new.pixels and old.spacing != new.spacing:
-            self.adjust(centre=None, fovea=None)  # they were places at the old scale
-            self._history.clear()
-        self.chart.run(partial(save_central, self._latest))
+        self._latest = measurement
+        self.chart.run(partial(save_central, measurement), None, self._fail_to_save)
         self.changed.emit()
+
+    def _fail_to_save(self, sentence: str) -> None:
+        if not self.chart.writer.unsaved:  # or more has been said already
+            self.state.error.emit(sentence)
 
     def _fail(self, sentence: str) -> None:
         self._problem = sentence
         self.changed.emit()
 
-    def _apply(self, measurement: Measurement, adjustments: Adjustments) -> None:
-        self._latest = measurement.adjusted(adjustments)
-        text = adjustments.to_json() if adjustments else None
-        self.chart.run(lambda records: records.set_adjustments(measurement.scan, text))
-        self.chart.run(partial(save_central, self._latest))
-        self.changed.emit()
+    def _follow_adjustments(self, key: str, adjustments: Adjustments) -> None:
+        if not (self.state.scan and scan_key(self.state.scan) == key):
+            return
+        if measurement := self.measurement:
+            self._adopt(measurement.adjusted(adjustments))
+        else:  # the measuring under way may have read the former ones
+            self._restart()
 
 
 def measure_as_saved(chart: Chart, scan: Scan, job: Job) -> Measurement:
     """For a worker. If the saved adjustments cannot be read, the job reports why and goes on."""
     adjustments = None
     try:
-        chart.settle()
-        if (saved := chart.records.find(scan)) and saved.adjustments:
+        if (saved := chart.find(scan)) and saved.adjustments:
             adjustments = Adjustments.from_json(saved.adjustments)
     except CircWaveError as error:
         job.report(str(error))

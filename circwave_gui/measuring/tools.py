@@ -1,17 +1,18 @@
 """Everything in this package, put together for the main window."""
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
-from circwave_gui.measuring.calipers import Calipers, ScaleBar
+from circwave_gui.measuring.calipers import CALIPERS, Calipers, ScaleBar
 from circwave_gui.measuring.front_pane import FrontPane
-from circwave_gui.measuring.layer_lines import LayerLines
+from circwave_gui.measuring.layer_lines import EDIT_LINES, LayerLines
 from circwave_gui.measuring.measurer import Measurer
 from circwave_gui.measuring.thickness_pane import ThicknessPane
 from circwave_gui.records.chart import Chart
 from circwave_gui.window.commands import Command, Entry
 from circwave_gui.window.image_view import BScanView
 from circwave_gui.window.settings import settings
+from circwave_gui.window.tool_picker import ToolPicker
 
 LINES_SHOWN = "measuring/lines"
 
@@ -23,10 +24,16 @@ class MeasuringTools(QObject):
         self.measurer = Measurer(chart.state, chart, self)
         self.front = FrontPane(self.measurer)
         self.thickness = ThicknessPane(self.measurer)
-        self.lines = LayerLines(self.measurer, view)
+        self.picker = ToolPicker(chart.state, self)
+        self.picker.add_view(view)
+        self.lines = LayerLines(self.measurer, view, self.picker)
         self.lines.setVisible(bool(settings().value(LINES_SHOWN, True, bool)))
-        self.calipers = Calipers(chart.state, view)
+        self.calipers = Calipers(chart.state, view, self.picker)
         self.scale_bar = ScaleBar(chart.state, view)
+        self.picker.changed.connect(self._show_lines_to_edit)
+
+    def buttons(self) -> list[QToolButton]:
+        return [self.picker.button(tool) for tool in (CALIPERS, EDIT_LINES)]
 
     def commands(self) -> list[Entry]:
         """The Measure menu."""
@@ -42,16 +49,18 @@ class MeasuringTools(QObject):
             return measurer.measurement and measurer.measurement.map
 
         return [
-            Command("&Calipers", "M", self._toggle_calipers, scan, lambda: calipers.active),
+            self.picker.command(CALIPERS),
             Command("Remove all calipers", "Shift+M", calipers.clear, scan),
             None,
             Command("&Layer lines", "L", self._toggle_lines, None, self.lines.isVisible),
+            self.picker.command(EDIT_LINES),
             Command("&Accept this B-scan's lines", "", measurer.accept_lines, measured),
             Command("&Reset this B-scan's lines", "", measurer.reset_lines, measured),
-            Command("&Undo the last adjustment", "Ctrl+Z", measurer.undo, measured),
             None,
-            Command("Centre the grid on the &fovea", "F", measurer.centre_on_fovea, mapped),
-            Command("Centre the grid on the &scan", "Shift+F", measurer.centre_on_scan, mapped),
+            Command("Centre the grid on the &fovea", "Ctrl+G", measurer.centre_on_fovea, mapped),
+            Command(
+                "Centre the grid on the &scan", "Ctrl+Shift+G", measurer.centre_on_scan, mapped
+            ),
             None,
             Command("Compare with another &visit or eye…", "V", self.compare, scan),
         ]
@@ -65,9 +74,12 @@ class MeasuringTools(QObject):
         dialog.show()
         dialog.activateWindow()
 
-    def _toggle_calipers(self) -> None:
-        self.calipers.set_active(not self.calipers.active)
+    def _show_lines_to_edit(self) -> None:
+        if self.lines.editing and not self.lines.isVisible():
+            self._toggle_lines()
 
     def _toggle_lines(self) -> None:
         self.lines.setVisible(not self.lines.isVisible())
+        if self.lines.editing and not self.lines.isVisible():
+            self.picker.put_down()
         settings().setValue(LINES_SHOWN, self.lines.isVisible())

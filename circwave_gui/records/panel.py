@@ -3,18 +3,25 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.review import VERDICTS, Review, verdict_colour
 from circwave_gui.window import theme
+from circwave_gui.window.commands import native_key
+
+KEY_BSCAN_KEY = "Ctrl+K"
+_UNDO_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class CommentBox(QPlainTextEdit):
-    """Escape hands the keys back to the window."""
+    """Escape hands the keys back to the window, whose Undo serves the comment too."""
 
     def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and any(map(event.matches, _UNDO_KEYS)):
+            event.ignore()
+            return True
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             if event.type() == QEvent.Type.KeyPress:
                 self.clearFocus()
@@ -32,7 +39,8 @@ class ReviewPanel(QWidget):
         grid.setSpacing(4)
         self.buttons: dict[str, QPushButton] = {}
         for place, (verdict, label) in enumerate(VERDICTS.items()):
-            button = _toggle(f"{place + 1}  {Review(verdict).short_label}", label)
+            tip = f"{label} ({native_key(verdict_key(verdict))})"
+            button = _toggle(f"{place + 1}  {Review(verdict).short_label}", tip)
             button.setStyleSheet(
                 "QPushButton { text-align: left; padding: 4px 6px; }"
                 f"QPushButton:checked {{ background: {verdict_colour(verdict)}; color: black; }}"
@@ -40,13 +48,16 @@ class ReviewPanel(QWidget):
             button.clicked.connect(partial(self._clicked, verdict))
             grid.addWidget(button, *divmod(place, 2))
             self.buttons[verdict] = button
-        self.key_button = _toggle("K  Key B-scan", "Put the B-scan on screen on the report")
+        self.key_button = _toggle(
+            "Key B-scan", f"Put the B-scan on screen on the report ({native_key(KEY_BSCAN_KEY)})"
+        )
         self.key_button.setStyleSheet("text-align: left; padding: 4px 6px;")
         self.key_button.clicked.connect(self.toggle_key_bscan)
         self.keys = theme.label(role="muted")
         self.keys.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.comment = CommentBox(placeholderText="Comment (/ to type, Esc to leave)")
         self.comment.setTabChangesFocus(True)
+        self.comment.setUndoRedoEnabled(False)
         self.comment.setMinimumHeight(40)
         self.comment.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.comment.textChanged.connect(self._typed)
@@ -82,9 +93,8 @@ class ReviewPanel(QWidget):
         self._chart.set_comment(self.comment.toPlainText())
 
     def _leave_comment(self) -> None:
-        """Neither further typing nor Undo may carry words over to the next patient."""
+        """Further typing must not carry words over to the next patient."""
         self.comment.clearFocus()
-        self.comment.document().clearUndoRedoStacks()
 
     def _refresh(self) -> None:
         state, review = self._chart.state, self._chart.review
@@ -104,10 +114,15 @@ class ReviewPanel(QWidget):
             self.comment.setTextCursor(cursor)
 
 
+def verdict_key(verdict: str) -> str:
+    """With Ctrl, like every key that changes a record: words typed astray must change none."""
+    return f"Ctrl+{list(VERDICTS).index(verdict) + 1}"
+
+
 def _toggle(text: str, tip: str) -> QPushButton:
     button = QPushButton(text)
     button.setCheckable(True)
     button.setToolTip(tip)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or a stray space would press it
     button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     return button

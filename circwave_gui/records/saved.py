@@ -38,6 +38,12 @@ def patient_key(patient: Patient) -> str | None:
     return digest((patient.name or "").casefold(), patient.id, str(patient.birth_date))
 
 
+def entered_values(scan: Scan) -> dict[str, Any]:
+    """What was entered by hand, as the arguments of `Scan.with_entered`."""
+    entered = {axis: getattr(scan.spacing, axis) for axis in scan.spacing.entered}
+    return entered | ({"eye": scan.eye} if "eye" in scan.entered_by_hand else {})
+
+
 @dataclass(frozen=True)
 class SavedScan:
     key: str
@@ -53,6 +59,26 @@ class SavedScan:
     entered: dict[str, Any]  # the arguments of `Scan.with_entered`
     adjustments: str | None  # corrected layer lines and grid, as the measurement wrote them
     central_um: float | None
+
+    @classmethod
+    def blank(cls, scan: Scan) -> "SavedScan":
+        """The record that a scan begins with."""
+        key = scan_key(scan)
+        return cls(
+            key=key,
+            patient_key=patient_key(scan.patient) or key,
+            patient=scan.patient,
+            eye=scan.eye,
+            acquired=scan.acquired,
+            scanner=scan.scanner,
+            source=scan.source and scan.source.absolute(),
+            series=scan.series,
+            bscans=len(scan),
+            review=Review(),
+            entered={},
+            adjustments=None,
+            central_um=None,
+        )
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "SavedScan":

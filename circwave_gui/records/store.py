@@ -10,7 +10,7 @@ from pathlib import Path
 from circwave.scan import Scan
 from circwave_gui.records.database import transaction
 from circwave_gui.records.review import VERDICTS, Review, merged_comment
-from circwave_gui.records.saved import SavedScan, patient_key, scan_key
+from circwave_gui.records.saved import SavedScan, entered_values, patient_key, scan_key
 from circwave_gui.window.settings import data_folder
 
 
@@ -43,9 +43,12 @@ class Records:
         saved = self.find(scan)
         if saved is None:
             return scan
+        self.note_place(scan, saved)
+        return scan.with_entered(**saved.entered)
+
+    def note_place(self, scan: Scan, saved: SavedScan) -> None:
         if scan.source and (saved.source, saved.series) != (scan.source.absolute(), scan.series):
             self.remember([scan])
-        return scan.with_entered(**saved.entered)
 
     def remember(self, scans: Iterable[Scan]) -> None:
         with transaction(self.path, write=True) as connection:
@@ -69,9 +72,7 @@ class Records:
 
     def set_entered(self, scan: Scan) -> None:
         """Keep what `scan` has marked as entered by hand."""
-        entered = {axis: getattr(scan.spacing, axis) for axis in scan.spacing.entered}
-        if "eye" in scan.entered_by_hand:
-            entered["eye"] = scan.eye
+        entered = entered_values(scan)
         with self._editing(scan) as (connection, saved):
             if entered | {"eye": None} != saved.entered | {"eye": None}:
                 # Both were worked out at another scale.

@@ -49,8 +49,7 @@ class Subject:
     def report(self, chart: Chart, *, anonymise: bool) -> Report:
         """In a worker, once `graded`."""
         assert self.analysis is not None
-        chart.settle()
-        scan, saved = self.scan, chart.records.find(self.scan)
+        scan, saved = self.scan, chart.find(self.scan)
         if self.confirmed:
             scan = replace(scan, patient=self.confirmed, dicom=None)
         return compose(scan, self.analysis, saved, self.measurement, anonymise=anonymise)

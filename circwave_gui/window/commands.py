@@ -59,6 +59,11 @@ class Command:
 Entry = Command | QMenu | tuple[str, Sequence["Entry"]] | None
 
 
+def native_key(key: str) -> str:
+    """As this system writes it: ⌘K on macOS."""
+    return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+
+
 class Menus(QObject):
     def __init__(self, window: QMainWindow, table: Mapping[str, Sequence[Entry]]) -> None:
         super().__init__(window)

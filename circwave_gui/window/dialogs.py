@@ -1,4 +1,6 @@
-"""The small dialogs about the open scan."""
+"""The small dialogs of the main window."""
+
+from collections.abc import Callable
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QGraphicsRectItem,
     QLineEdit,
+    QMessageBox,
     QVBoxLayout,
     QWidget,
 )
@@ -105,3 +108,18 @@ class CutDialog(QDialog):
         column.addWidget(theme.label("Only the outlined part is classified and measured."))
         column.addWidget(self.view, 1)
         column.addWidget(buttons)
+
+
+def ask_before_closing(window: QWidget, at_stake: str, abandon: Callable[[], object]) -> None:
+    button = QMessageBox.StandardButton
+    question = QMessageBox(
+        QMessageBox.Icon.Warning, "Close", "", button.Yes | button.Cancel, window
+    )
+    question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    question.setTextFormat(Qt.TextFormat.PlainText)
+    question.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    question.setText(f"{at_stake}\n\nClose CircWave and lose that work?")
+    question.setDefaultButton(button.Cancel)
+    question.accepted.connect(abandon)
+    question.accepted.connect(window.close, Qt.ConnectionType.QueuedConnection)
+    question.open()

@@ -149,9 +149,6 @@ class ImageView(pg.GraphicsView):
     def set_tool(self, tool: DragTool | None) -> None:
         """Give left drags to a tool, such as calipers, or back to panning."""
         self.box.tool = tool
-        self.viewport().setCursor(
-            Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor
-        )
 
     def fit(self) -> None:
         self.shared_zoom.reset()

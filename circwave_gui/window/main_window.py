@@ -1,20 +1,22 @@
 """The window: it makes the parts and connects them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
 from circwave.readers import Grouping
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
+from circwave_gui.records.unsaved import still_unsaved
 from circwave_gui.report.actions import Reports
 from circwave_gui.window import theme
 from circwave_gui.window.classifier import Classifier
-from circwave_gui.window.commands import Menus
-from circwave_gui.window.dialogs import CutDialog, DetailsDialog
+from circwave_gui.window.commands import Menus, native_key
+from circwave_gui.window.dialogs import CutDialog, DetailsDialog, ask_before_closing
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.header import Banner, Header
 from circwave_gui.window.jobs import Worker, drop_jobs
@@ -45,7 +47,7 @@ class MainWindow(QMainWindow):
         self.header = Header(state)
         self.error, self.notes = Banner("error"), Banner("note")
         self.activity, self.model_label = theme.label(), theme.label("Loading the model…", "muted")
-        self._closing = self._refused = False
+        self._closing = self._refused = self._abandoned = False
         self.menus = Menus(self, menu_table(self))
         self._lay_out()
         self._connect()
@@ -87,15 +89,25 @@ class MainWindow(QMainWindow):
 
         def adopt(entered: Scan) -> None:
             if self.state.scan is scan:
-                classified = self.classifier.busy or self.state.analysis
-                self.state.show_scan(entered, self.state.index)
-                if classified:  # the model uses the scale
-                    self.classifier.start()
+                with self._staying_classified():
+                    self.chart.enter(entered)
 
         if as_read and scan:
             dialog = DetailsDialog(as_read, scan, self)
             dialog.entered.connect(adopt)
             dialog.open()
+
+    def undo(self, redo: bool = False) -> None:
+        with self._staying_classified():
+            self.chart.undo(redo=redo)
+
+    @contextmanager
+    def _staying_classified(self) -> Iterator[None]:
+        """Another eye or scale empties the results, since the model uses the scale."""
+        scan, classified = self.state.scan, self.classifier.busy or self.state.analysis
+        yield
+        if classified and self.state.scan is not scan:
+            self.classifier.start()
 
     def show_cut(self) -> None:
         if self.state.scan:
@@ -107,8 +119,8 @@ class MainWindow(QMainWindow):
         galleries = [g for g in (space.explainer.stages, space.explainer.bands) if g.currentIndex()]
         if self.error.isVisible():
             self.error.dismiss()
-        elif space.measuring.calipers.active:
-            space.measuring.calipers.set_active(False)
+        elif space.measuring.picker.picked:
+            space.measuring.picker.put_down()
         elif self.reports.busy:
             self.reports.cancel()
         elif self.classifier.busy:
@@ -154,6 +166,7 @@ class MainWindow(QMainWindow):
         space.welcome.open_files.clicked.connect(self.choose_files)
         space.welcome.open_folder.clicked.connect(self.choose_folder)
         space.welcome.sample.clicked.connect(self.opener.open_sample)
+        space.undo_asked.connect(self.undo)
         space.export.clicked.connect(lambda: self.reports.export())
         for busy in (self.opener, self.classifier, self.reports):
             busy.busy_changed.connect(self._follow_work)
@@ -162,6 +175,8 @@ class MainWindow(QMainWindow):
             state.results_changed,
             space.arrangement.changed,
             space.measuring.measurer.changed,
+            space.measuring.picker.changed,
+            self.chart.history_changed,
             self.worklist.row_count_changed,
         ):
             signal.connect(self.menus.refresh)
@@ -214,6 +229,13 @@ class MainWindow(QMainWindow):
             self._first_model = engine.model
             settings().setValue("model", str(Path(engine.model).absolute()) if engine.model else "")
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A letter or digit that is no command was probably meant for the record."""
+        if self.state.scan and event.text().isalnum():
+            keys = f"{native_key('Ctrl+1')} to {native_key('Ctrl+6')}"
+            self.state.message.emit(f"Press / to type a comment, or {keys} for your verdict.")
+        super().keyPressEvent(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_paths(event.mimeData()):
             event.setDropAction(
@@ -226,26 +248,18 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
-    def _ask_to_abandon(self, training: Worker) -> None:
-        button = QMessageBox.StandardButton
-        text = "A model is still being trained. Close CircWave and lose that work?"
-        question = QMessageBox(
-            QMessageBox.Icon.Warning, "Close", text, button.Yes | button.Cancel, self
-        )
-        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        question.setDefaultButton(button.Cancel)
-        question.accepted.connect(training.drop)
-        question.accepted.connect(self.close, Qt.ConnectionType.QueuedConnection)
-        question.open()
-
     def closeEvent(self, event: QCloseEvent) -> None:
         if (training := self.findChild(Worker, "train")) and training.busy:
-            self._ask_to_abandon(training)
+            ask_before_closing(self, "A model is still being trained.", training.drop)
             event.ignore()
             return
         if self.reports.busy and not self._closing:
             self._closing = True
             self.state.message.emit("Closing after the report. Close again to abandon it.")
+            event.ignore()
+            return
+        if not self._abandoned and (unsaved := still_unsaved(self.chart)):
+            ask_before_closing(self, unsaved, lambda: setattr(self, "_abandoned", True))
             event.ignore()
             return
         self.workspace.arrangement.save()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
+from circwave_gui.records.panel import KEY_BSCAN_KEY, verdict_key
 from circwave_gui.records.removal import RemovalDialog
 from circwave_gui.records.review import VERDICTS
 from circwave_gui.support.about import AboutDialog
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 def menu_table(window: "MainWindow") -> dict[str, list[Entry]]:
     return {
         "&File": _file(window),
+        "E&dit": _edit(window),
         "&Go": _go(window),
         "&View": _view(window),
         "&Model": _model(window),
@@ -49,7 +51,7 @@ def _file(window: "MainWindow") -> list[Entry]:
         Command("Open the &synthetic sample", "", opener.open_sample),
         Command("&Close the scan", "Ctrl+W", opener.close_scan, settled),
         None,
-        Command("Enter e&ye and scale…", "E", window.enter_details, settled),
+        Command("Enter e&ye and scale…", "Ctrl+I", window.enter_details, settled),
         Command(
             "Show what was cut out…", "", window.show_cut, lambda: state.scan and state.scan.cut
         ),
@@ -64,6 +66,16 @@ def _file(window: "MainWindow") -> list[Entry]:
         None,
         Command("&Quit", "Ctrl+Q", window.close),
     ]
+
+
+def _edit(window: "MainWindow") -> list[Entry]:
+    def command(text: str, keys: str, redo: bool) -> Command:
+        def possible() -> object:
+            return window.settled and window.chart.next_step(redo=redo)
+
+        return Command(text, keys, partial(window.undo, redo), possible)
+
+    return [command("&Undo", "Ctrl+Z", False), command("&Redo", "Ctrl+Shift+Z Ctrl+Y", True)]
 
 
 def _go(window: "MainWindow") -> list[Entry]:
@@ -107,7 +119,7 @@ def _view(window: "MainWindow") -> list[Entry]:
 
         title = arrangement.panes[name].title.text()
         return Command(
-            title, f"Ctrl+{key}", lambda: arrangement.set_hidden(name, shown()), checked=shown
+            title, f"Alt+{key}", lambda: arrangement.set_hidden(name, shown()), checked=shown
         )
 
     optional = [name for name in arrangement.panes if name not in ("welcome", "bscan")]
@@ -185,18 +197,18 @@ def _review(window: "MainWindow") -> list[Entry]:
     reveal = window.workspace.arrangement.reveal
     note = partial(Command, enabled=lambda: window.settled)
 
-    def verdict(key: int, name: str) -> Command:
+    def verdict(name: str) -> Command:
         return note(
             VERDICTS[name],
-            str(key),
+            verdict_key(name),
             partial(reveal, "review", partial(review.choose, name)),
             checked=lambda: chart.review.verdict == name,
         )
 
     return [
-        *(verdict(key, name) for key, name in enumerate(VERDICTS, 1)),
+        *map(verdict, VERDICTS),
         None,
-        note("Mark or unmark as &key B-scan", "K", review.toggle_key_bscan),
+        note("Mark or unmark as &key B-scan", KEY_BSCAN_KEY, review.toggle_key_bscan),
         note("&Comment", "/", partial(reveal, "review", review.edit_comment)),
         None,
         Command("&Remove a patient's records…", "", lambda: RemovalDialog(chart, window).open()),

@@ -37,6 +37,7 @@ QPushButton:disabled {{ background: {PANEL}; border-color: {RAISED}; color: #5d6
 QToolButton {{ border: 1px solid transparent; border-radius: 3px; padding: 1px 5px; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {BORDER}; background: {RAISED}; }}
 QToolButton:checked {{ background: #2f4c60; }}
+QToolButton:disabled {{ color: #5d6673; }}
 QToolButton[role="link"] {{ color: {ACCENT}; }}
 QProgressBar {{ background: {RAISED}; border: none; border-radius: 2px; text-align: center; }}
 QProgressBar::chunk {{ background: #2a6f9b; border-radius: 2px; }}

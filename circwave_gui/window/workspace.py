@@ -1,11 +1,12 @@
 """The panes, and where they lie."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
 from circwave_gui.measuring.tools import MeasuringTools
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.panel import ReviewPanel
+from circwave_gui.records.undo_buttons import undo_buttons
 from circwave_gui.window import theme
 from circwave_gui.window.classifier import Classifier
 from circwave_gui.window.engine import Engine
@@ -22,6 +23,8 @@ ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Workspace(QWidget):
+    undo_asked = Signal(bool)  # True to redo
+
     def __init__(
         self, chart: Chart, engine: Engine, classifier: Classifier, window: QWidget
     ) -> None:
@@ -43,6 +46,7 @@ class Workspace(QWidget):
         self.measuring = MeasuringTools(chart, self.bscan, window)
         self.verdict = VerdictPanel(state, classifier)
         self.review = ReviewPanel(chart)
+        self.undo_buttons = undo_buttons(chart, self.undo_asked.emit)
         self.export = QPushButton("Export report…")
         self.export.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.arrangement = Arrangement(self._panes(), self)
@@ -80,12 +84,12 @@ class Workspace(QWidget):
             "worklist": Pane("Worklist", self.worklist),
             "front": Pane("Fundus", front, [front.switch]),
             "thickness": Pane("Thickness (µm)", self.measuring.thickness),
-            "bscan": Pane("B-scan", self.bscan),
+            "bscan": Pane("B-scan", self.bscan, self.measuring.buttons()),
             "heat": Pane("Grad-CAM", self.heat, self.heat.controls),
             "stages": Pane("Preprocessing", self.explainer.stages),
             "bands": Pane("Sub-bands", self._band_pages, [self.explore]),
             "verdict": Pane("Model's verdict", _scrolling(self.verdict)),
-            "review": Pane("My verdict", _padded(self.review, self.export)),
+            "review": Pane("My verdict", _padded(self.review, self.export), self.undo_buttons),
         }
 
     def _lay_out(self) -> None:

@@ -117,3 +117,23 @@ def test_it_closes_when_another_scan_is_opened(desk, clinic, qtbot):
     desk.state.step(1)
     desk.state.set_display(overlays=False)
     assert desk.findChild(Comparison) is None
+
+
+def test_the_other_scans_lines_are_edited_only_with_the_tool_and_can_be_undone(desk, clinic, qtbot):
+    earlier = clinic(3)
+    dialog = compare(desk, clinic(5, severity=0.5))
+    changes(desk, dialog)
+    dialog.grab()
+    other, control = dialog.other, Qt.KeyboardModifier.ControlModifier
+
+    def saved_after_a_drag():
+        row = other.measurer.measurement.layers.ilm.rows[other.state.index, 60] + 0.5
+        desk.drag_on_picture(other.view, (60, row), (60, row + 10), (60, row + 20))
+        return desk.chart.find(earlier).adjustments
+
+    assert saved_after_a_drag() is None
+    qtbot.keyClick(dialog, Qt.Key.Key_D, control)
+    assert saved_after_a_drag()
+    qtbot.keyClick(dialog, Qt.Key.Key_Z, control)
+    assert desk.chart.find(earlier).adjustments is None
+    assert not other.measurer.measurement.adjustments

@@ -82,6 +82,7 @@ def test_a_click_on_the_map_goes_there_and_leaves_the_grid(desk, scan, qtbot):
 def test_a_dragged_line_changes_the_thickness_and_is_found_again(desk, scan):
     before = desk.open(scan)
     row = before.layers.ilm.rows[12, 120] + 0.5
+    desk.command("Edit lines")
     desk.drag_on_picture(desk.view, (120, row), (120, row - 15), (120, row - 30), (150, row - 30))
     after = desk.measurer.measurement
     assert after.layers.ilm.rows[12, 121:149] == pytest.approx(row - 30.5, abs=1)
@@ -94,17 +95,28 @@ def test_a_dragged_line_changes_the_thickness_and_is_found_again(desk, scan):
     assert desk.chart.records.find(scan).central_um == after.central_um
     desk.command("&Reset this B-scan's lines")
     assert desk.measurer.measurement.etdrs_um == before.etdrs_um
-    desk.command("Ctrl+Z")
+    desk.chart.undo()
     assert desk.measurer.measurement.etdrs_um == after.etdrs_um
 
 
-@pytest.mark.parametrize("case", ["away from the lines", "lines hidden", "calipers"])
+@pytest.mark.parametrize("case", ["away from the lines", "lines hidden", "calipers", "next scan"])
 def test_other_drags_leave_the_lines_alone(desk, scan, case):
     row = desk.open(scan).layers.ilm.rows[12, 120] - (40 if case == "away from the lines" else 0)
+    desk.command("Edit lines")
+    if case == "next scan":
+        desk.open(replace(scan))
     if key := {"lines hidden": "L", "calipers": "M"}.get(case):
         desk.command(key)
     desk.drag_on_picture(desk.view, (120, row), (120, row - 15), (120, row - 30))
     assert not desk.measurer.measurement.adjustments
+
+
+def test_without_the_tool_a_drag_from_a_line_pans(desk, scan):
+    row = desk.open(scan).layers.ilm.rows[12, 120] + 0.5
+    top = desk.view.box.viewRect().top()
+    desk.drag_on_picture(desk.view, (120, row), (120, row - 15), (120, row - 30))
+    assert not desk.measurer.measurement.adjustments
+    assert desk.view.box.viewRect().top() == pytest.approx(top + 30, abs=3)
 
 
 def test_unreliable_stretches_are_marked_until_they_are_accepted(desk, scan):

@@ -67,7 +67,7 @@ def test_two_windows_on_one_scan_keep_each_others_work(qtbot, tmp_path):
 def test_an_eye_entered_by_hand_is_kept(qtbot):
     desk, scan = Desk(qtbot), Scan(pixels())
     desk.state.show_scan(scan)
-    desk.state.show_scan(scan.with_entered(eye=Eye.LEFT))
+    desk.chart.enter(scan.with_entered(eye=Eye.LEFT))
     assert desk.chart.restore(scan).eye == "OS"
 
 

@@ -129,11 +129,11 @@ def test_a_bscan_shows_its_own_disease_even_when_the_eye_has_another(browsing):
 
 def test_a_verdict_typed_while_the_next_scan_loads_goes_to_nobody(browsing):
     browsing.choose("Open the synthetic sample")
-    browsing.press("3", "K")
+    browsing.press("Ctrl+3", "Ctrl+K")
     review = browsing.window.chart.review
     assert (review.verdict, review.key_bscans) == (None, ())
     browsing.until(lambda: browsing.state.scan.synthetic)
-    browsing.press("3")
+    browsing.press("Ctrl+3")
     assert browsing.window.chart.review.verdict == "neovascular"
 
 

@@ -155,7 +155,7 @@ def test_a_verdict_meant_for_an_unreadable_row_does_not_land_on_the_last_patient
     user.open(tmp_path)
     user.press("Ctrl+Down")
     user.until(user.window.error.isVisible)
-    user.press("6")
+    user.press("Ctrl+6")
     assert (user.state.scan.source.name, user.window.chart.review.verdict) == ("a.bmp", None)
-    user.press("Esc", "4")
+    user.press("Esc", "Ctrl+4")
     assert user.window.chart.review.verdict == "dme"
