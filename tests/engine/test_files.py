@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -51,3 +53,32 @@ def test_a_read_only_folder_is_refused_before_the_work(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "open", refuse)
     with pytest.raises(CircWaveError, match=r"a\.csv cannot be written: Permission denied"):
         check_target(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("alias", ["a.vol", "folder/../a.vol", "hard"])
+def test_an_input_is_refused_under_any_name(tmp_path, alias):
+    (tmp_path / "folder").mkdir()
+    save_bytes(scan := tmp_path / "a.vol", b"scan")
+    (tmp_path / "hard").hardlink_to(scan)
+    with pytest.raises(CircWaveError, match="is an input"):
+        check_target(tmp_path / alias, replace=True, inputs=[tmp_path / "absent", scan])
+
+
+KILLED = """
+import os, sys, pathlib, circwave.files as files
+if sys.argv[2] == "named":
+    files._nameless_in = lambda _: None
+with files.write_whole(pathlib.Path(sys.argv[1])) as file:
+    file.write(b"Lovelace")
+    file.flush()
+    os._exit(9)
+"""
+
+
+@pytest.mark.parametrize("draft", ["named", "nameless"])
+def test_a_killed_program_hides_no_draft(tmp_path, draft):
+    if draft == "nameless" and sys.platform != "linux":
+        pytest.skip("only Linux has files without a name")
+    done = subprocess.run([sys.executable, "-c", KILLED, tmp_path / "a.pdf", draft])
+    assert done.returncode == 9
+    assert [name[:13] for name in contents(tmp_path)] == ["a (unfinished"] * (draft == "named")
