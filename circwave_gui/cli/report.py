@@ -83,11 +83,13 @@ def _chosen(arguments: argparse.Namespace) -> "Series":
 
 def _with_record(scan: "Scan") -> tuple["Scan", "SavedScan | None"]:
     from circwave_gui.records.store import Records
+    from circwave_gui.window.settings import data_folder, made_folder
 
     try:
-        records = Records()
-    except OSError:  # an account with no folder of its own, as on a server, has no records
+        made_folder(data_folder())
+    except CircWaveError:  # an account with no folder of its own, as on a server, has no records
         return scan, None
+    records = Records()
     return records.restore(scan), records.find(scan)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from circwave.files import unused_path
 from circwave_gui.window.settings import settings
 
-_LAST_FOLDER = "export/folder"
+LAST_FOLDER = "export/folder"
 
 
 def ask_for_file(
@@ -20,7 +20,7 @@ def ask_for_file(
 
     def chosen(typed: str) -> None:
         path = Path(typed)
-        settings().setValue(_LAST_FOLDER, str(path.parent))
+        settings().setValue(LAST_FOLDER, str(path.parent))
         if path.suffix.lower() == suffix:
             then(path, path.exists())
         else:  # as in "visit 1.2": the dialog asked about another name than will be written
@@ -36,7 +36,7 @@ def ask_for_file(
 
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
     def chosen(folder: str) -> None:
-        settings().setValue(_LAST_FOLDER, folder)
+        settings().setValue(LAST_FOLDER, folder)
         then(Path(folder))
 
     dialog = _dialog(parent, title, chosen)
@@ -53,5 +53,5 @@ def _dialog(parent: QWidget, title: str, chosen: Callable[[str], None]) -> QFile
 
 def _last_folder() -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    folders = (Path(str(place)) for place in (settings().value(_LAST_FOLDER), documents) if place)
+    folders = (Path(str(place)) for place in (settings().value(LAST_FOLDER), documents) if place)
     return next((folder for folder in folders if folder.is_dir()), Path.home())

@@ -121,8 +121,10 @@ class ThicknessView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, place = self._pressed, self._dragged_to
         self._pressed = self._dragged_to = None
-        if place:
-            self._measurer.adjust(**{"fovea" if self._on_fovea else "centre": place})
+        if place and self._on_fovea:
+            self._measurer.adjust(fovea=place)
+        elif place:
+            self._measurer.adjust(centre=place)
         elif pressed:
             self._measurer.go_to_place(self.frame().to_place(pressed))
 

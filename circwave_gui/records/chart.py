@@ -211,7 +211,8 @@ class Chart(QObject):
             if not self.writer.unsaved:  # or more has been said already
                 self.state.error.emit(sentence)
             if edit == self._edits and key == self._key:
-                self._show(self.writer.review(scan, self._stored))
+                typed = self.review.comment or self.writer.review(scan, Review()).comment
+                self._show(replace(self._stored, comment=typed))
 
         self.run(lambda _: self.writer.find(scan), adopt, fail)
 

@@ -28,7 +28,7 @@ from circwave_gui.research.progress import Curves, Scores
 from circwave_gui.window import theme
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker
-from circwave_gui.window.settings import data_folder
+from circwave_gui.window.settings import data_folder, made_folder
 from circwave_gui.window.state import State
 
 if TYPE_CHECKING:
@@ -124,14 +124,16 @@ class TrainDialog(QDialog):
         form.addRow("", self.independent)
         return widget
 
+    def _place(self) -> str:
+        """Never empty, or Qt goes back to the last folder, which may be a removed patient's."""
+        return self.path.text() or str(Path.home())
+
     def _pick_folder(self) -> None:
-        picked = QFileDialog.getExistingDirectory(self, "Labelled scans", self.path.text())
+        picked = QFileDialog.getExistingDirectory(self, "Labelled scans", self._place())
         self.path.setText(picked or self.path.text())
 
     def _pick_table(self) -> None:
-        picked, _ = QFileDialog.getOpenFileName(
-            self, "Labels", self.path.text(), "CSV (*.csv *.tsv)"
-        )
+        picked, _ = QFileDialog.getOpenFileName(self, "Labels", self._place(), "CSV (*.csv *.tsv)")
         self.path.setText(picked or self.path.text())
 
     def _enable(self) -> None:
@@ -227,8 +229,7 @@ def _work(order: Order, engine: Engine, chart: "Chart", job: Job) -> "Trial":
         )
     if data.skipped:
         job.report(list(data.skipped))
-    models = data_folder() / "models"
-    models.mkdir(exist_ok=True)
+    models = made_folder(data_folder() / "models")
     name = f"{'adapted' if order.adapt else 'trained'}-{datetime.now():%Y-%m-%d-%H%M%S}{SUFFIX}"
     request = Request(
         data,

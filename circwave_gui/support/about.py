@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from PySide6.QtCore import Qt, QUrl, qVersion
+from PySide6.QtCore import QFileInfo, Qt, QUrl, qVersion
 from PySide6.QtGui import QDesktopServices, QIcon
 from PySide6.QtWidgets import (
     QApplication,
@@ -64,7 +64,7 @@ class AboutDialog(QDialog):
         self.copy.clicked.connect(self._copy_versions)
         show_log = buttons.addButton("Open the log", QDialogButtonBox.ButtonRole.ActionRole)
         show_log.clicked.connect(_open_log)
-        show_log.setEnabled(log.log_path().exists() and log.log_path().stat().st_size > 0)
+        show_log.setEnabled(QFileInfo(log.log_path()).size() > 0)
 
         column = QVBoxLayout(self)
         column.setSpacing(14)

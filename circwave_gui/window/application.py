@@ -7,9 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from circwave.errors import CircWaveError
 from circwave_gui.support.about import application_icon
 from circwave_gui.window.head_start import HeadStart
 from circwave_gui.window.main_window import MainWindow
+from circwave_gui.window.settings import data_folder, made_folder
 from circwave_gui.window.smoothness import Collector
 from circwave_gui.window.theme import apply_theme
 
@@ -31,7 +33,12 @@ def launch(
     collector.start()
     if paths:
         window.open_paths(paths)
-    window.worklist.restore()
+    try:
+        made_folder(data_folder())
+    except CircWaveError as error:
+        window.state.error.emit(str(error))
+    else:
+        window.worklist.restore()
     window.show_as_left()
     QTimer.singleShot(MODEL_LOADS_BY_MS if paths else 50, window, window.engine.start)
     return window

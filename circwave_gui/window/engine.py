@@ -25,12 +25,16 @@ class Engine(QObject):
     ) -> None:
         super().__init__(parent)
         self.info: ModelInfo | None = None
-        self.device_name: str | None = None
         self.model = model  # a name or a file; None is the shipped model
-        self._device = device
+        self.device = device  # as asked for; `device_name` is the one in use
         self._analyser: Analyser | None = None
         self._lock = threading.Lock()
         self._worker = Worker(self, "model")
+
+    @property
+    def device_name(self) -> str | None:
+        """Asked anew each time: the CPU takes over from a GPU that fails."""
+        return self._analyser.device_name if self._analyser else None
 
     def start(self) -> None:
         """Load the first model, if that has not been asked for yet."""
@@ -43,7 +47,7 @@ class Engine(QObject):
 
         def adopt(analyser: "Analyser") -> None:
             self._analyser, self.model = analyser, model
-            self.info, self.device_name = analyser.info, analyser.device_name
+            self.info = analyser.info
             self.model_changed.emit()
 
         def fail(sentence: str) -> None:
@@ -67,7 +71,7 @@ class Engine(QObject):
         from circwave.analysis import Analyser
         from circwave.phantom import make_bscan
 
-        analyser = Analyser(model, self._device)
+        analyser = Analyser(model, self.device)
         analyser.analyse(
             make_bscan().scan
         )  # the first run sets up kernels: not on the user's click

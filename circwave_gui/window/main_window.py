@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 from circwave.readers import Grouping
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
+from circwave_gui.records.traces import forget_places
 from circwave_gui.records.unsaved import still_unsaved
 from circwave_gui.report.actions import Reports
 from circwave_gui.window import theme
@@ -21,7 +22,7 @@ from circwave_gui.window.engine import Engine
 from circwave_gui.window.header import Banner, Header
 from circwave_gui.window.jobs import Worker, drop_jobs
 from circwave_gui.window.menu_table import menu_table
-from circwave_gui.window.opener import Opener, ask_for_paths, forget_paths, remember_paths
+from circwave_gui.window.opener import Opener, ask_for_paths, remember_paths
 from circwave_gui.window.settings import settings
 from circwave_gui.window.state import State
 from circwave_gui.window.workspace import Workspace
@@ -156,7 +157,9 @@ class MainWindow(QMainWindow):
         self.error.dismissed.connect(self._accept_refusal)
         engine.failed.connect(state.error)
         engine.model_changed.connect(self._follow_model)
-        self.chart.patients_removed.connect(forget_paths)  # paths hold names
+        for ran in (state.results_changed, self.worklist.queue.changed, self.reports.finished):
+            ran.connect(self._name_model)
+        self.chart.patients_removed.connect(forget_places)
         self.worklist.series_chosen.connect(self.error.dismiss)
         self.worklist.series_chosen.connect(self.opener.open_series)
         self.worklist.reports_asked.connect(self.reports.export_series)
@@ -221,10 +224,13 @@ class MainWindow(QMainWindow):
             if self.error.isHidden():
                 self.close()
 
+    def _name_model(self) -> None:
+        if info := self.engine.info:
+            self.model_label.setText(f"Model {info.version} on {self.engine.device_name}")
+
     def _follow_model(self) -> None:
         engine = self.engine
-        assert engine.info
-        self.model_label.setText(f"Model {engine.info.version} on {engine.device_name}")
+        self._name_model()
         if engine.model != self._first_model:  # one named on the command line is for this run only
             self._first_model = engine.model
             settings().setValue("model", str(Path(engine.model).absolute()) if engine.model else "")

@@ -96,7 +96,9 @@ def ask_for_paths(
 
 
 def recent_paths() -> list[str]:
-    return list(settings().value("recent", [], list))  # type: ignore[call-overload]
+    paths = settings().value("recent")  # Qt reads a list of one back as its only member
+    listed = paths if isinstance(paths, list) else [paths]
+    return [path for path in listed if path and isinstance(path, str)]
 
 
 def remember_paths(paths: Sequence[Path]) -> None:

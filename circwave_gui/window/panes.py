@@ -66,7 +66,8 @@ class Arrangement(QObject):
             splitter.setStretchFactor(place, int(grows))
         sizes = [size for _, size, _ in parts]
         splitter.setSizes(sizes)
-        splitter.restoreState(QByteArray(settings().value(f"layout/{name}", QByteArray())))  # type: ignore[call-overload]
+        if isinstance(saved := settings().value(f"layout/{name}"), QByteArray):
+            splitter.restoreState(saved)
         self._splitters[name] = splitter, sizes
         self._groups.append(splitter)
         return splitter

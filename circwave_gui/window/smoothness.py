@@ -29,6 +29,7 @@ def before_qt() -> None:
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     # Torch's idle threads would otherwise spin, on the cores that the window draws with.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"  # the user's own choice is meant for other programs
     if sys.platform == "win32":  # torch's core library is reported to fail if loaded after Qt's
         with suppress(OSError):  # importing torch says why
             ctypes.CDLL(str(_torch_libraries() / "c10.dll"))

@@ -2,17 +2,18 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from circwave.readers.search import Grouping
-from circwave.scan import Scan
+from circwave.scan import Patient, Scan
 from circwave_gui.records.database import transaction
 from circwave_gui.records.review import Review
 from circwave_gui.records.saved import SavedScan, scan_key
 from circwave_gui.records.store import Records, enter
-from circwave_gui.worklist.rows import Fields, Row
+from circwave_gui.worklist.rows import Fields, Row, searchable
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +84,37 @@ def dismiss(records: Records, rows: Collection[Row], kept: Iterable[Row]) -> Non
             "INSERT OR IGNORE INTO dismissed SELECT path, ? FROM folders WHERE path = ?",
             [(row.stamp, os.fsencode(row.folder)) for row in rows if row.folder not in emptied],
         )
+
+
+def forget_folders(records: Records, removed: Sequence[SavedScan], kept: Iterable[Row]) -> None:
+    """Those that are named after a removed patient, or that held no other patient's scans."""
+    in_use = {row.folder for row in kept if not row.error}
+    held = {
+        place
+        for saved in removed
+        if saved.source
+        for place in (saved.source, *saved.source.parents)
+    }
+    names = {name for saved in removed for name in _names(saved.patient)}
+    with transaction(records.path, write=True) as connection:
+        for (stored,) in connection.execute("SELECT path FROM folders").fetchall():
+            folder = Path(os.fsdecode(stored))
+            if (folder in held and folder not in in_use) or any(
+                _mentions(folder, name) for name in names
+            ):
+                connection.execute("DELETE FROM folders WHERE path = ?", (stored,))
+
+
+def _names(patient: Patient) -> list[str]:
+    family = (patient.name or "").partition(",")[0]
+    return [name for name in (*_words(family), " ".join(_words(patient.id or ""))) if len(name) > 1]
+
+
+def _mentions(folder: Path, name: str) -> bool:
+    """A short name in Latin letters counts only as a word: "Li" is not in "clinic"."""
+    path = " ".join(_words(str(folder).removeprefix(str(Path.home()))))
+    return (f" {name} " if len(name) < 4 and name.isascii() else name) in f" {path} "
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", searchable(text))

@@ -230,6 +230,8 @@ class Queue(QObject):
                 if row.key in keys or patient_key(row.series.patient) in patients
             ]
         )
+        kept = list(self.rows.values())
+        self._chart.run(lambda records: memory.forget_folders(records, removed, kept))
 
 
 def _below(paths: Iterable[Path], rows: Iterable[Row]) -> list[Row]:

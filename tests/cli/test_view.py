@@ -31,11 +31,14 @@ sys.exit(application.exec())
 """
 
 
-def test_a_scan_comes_before_the_heavy_libraries_and_closing_meanwhile_is_clean(tmp_path):
+@pytest.mark.parametrize(
+    "odd", [{}, {"PYQTGRAPH_QT_LIB": "PyQt5", "CIRCWAVE_DATA_DIR": f"{__file__}/data"}], ids=len
+)
+def test_a_scan_comes_before_the_heavy_libraries_and_closing_meanwhile_is_clean(tmp_path, odd):
     picture = save_pictures(make_bscan().scan, tmp_path / "scan") / "1.bmp"
     done = subprocess.run(
         [sys.executable, "-c", VISIT, picture, "--device", "cpu"],
-        env=os.environ | {"CIRCWAVE_DATA_DIR": str(tmp_path / "data")},
+        env=os.environ | {"CIRCWAVE_DATA_DIR": str(tmp_path / "data")} | odd,
         capture_output=True,
         text=True,
         timeout=300,

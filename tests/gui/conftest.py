@@ -4,7 +4,7 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from circwave_gui.window.engine import Engine
@@ -18,6 +18,14 @@ IDLE_POOL = "circwave-lane"  # an Analyser's threads, which live as long as it d
 @pytest.fixture(scope="session", autouse=True)
 def themed(qapp):
     apply_theme(qapp)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def qt_settings(tmp_path_factory):
+    """Where Qt keeps its own settings, such as the folders that its dialogs have been to."""
+    folder = tmp_path_factory.mktemp("qt")
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(folder))
+    return folder
 
 
 @pytest.fixture(autouse=True)
