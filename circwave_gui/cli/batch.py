@@ -112,7 +112,7 @@ def run(
 ) -> int:
     """Print a record for each scan and return the exit status.
 
-    `process` gives a command's own fields; a `CircWaveError` from it fails that scan alone.
+    `process` gives a command's own fields; an error in it fails that scan alone.
     `prepare` first sees each group of scans, to work on them together, while the next group
     is decoded. `on_record` sees every record, errors too, even once nobody reads the output.
     """
@@ -180,7 +180,7 @@ def _loaded(listing: Group, arguments: argparse.Namespace) -> Iterator[list[Item
     def load(source: str, series: "Series") -> Item | Record:
         try:
             return Item(source, series, with_entered(series.load(), arguments))
-        except CircWaveError as error:
+        except Exception as error:
             return _failure(source, series, error)
 
     pool = ThreadPoolExecutor(DECODING_THREADS)
@@ -199,12 +199,14 @@ def _loaded(listing: Group, arguments: argparse.Namespace) -> Iterator[list[Item
 def _processed(item: Item, process: Callable[[Item], Record]) -> Record:
     try:
         return describe(item) | process(item)
-    except CircWaveError as error:
+    except Exception as error:
         return _failure(item.source, item.series, error)
 
 
-def _failure(source: str, series: "Series", error: CircWaveError) -> Record:
-    return {"source": source, "series": series.index, "error": str(error)}
+def _failure(source: str, series: "Series", error: Exception) -> Record:
+    unexpected = f"{source}: an unexpected error stopped this scan ({error!r})."
+    sentence = str(error) if isinstance(error, CircWaveError) else unexpected
+    return {"source": source, "series": series.index, "error": sentence}
 
 
 def _show(record: Record, as_text: Callable[[Record], str], as_json: bool) -> None:

@@ -2,11 +2,13 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from circwave.files import check_target
 from circwave_gui.cli import batch, options
+from circwave_gui.export.targets import check_export, scan_files
 
 if TYPE_CHECKING:
     from circwave.results import Analysis
@@ -24,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.csv:
-        check_target(arguments.csv, replace=arguments.force)
+        inputs = chain([Path(arguments.model or "")], scan_files(map(Path, arguments.paths)))
+        check_export(arguments.csv, inputs, replace=arguments.force)
     from circwave.analysis import Analyser
     from circwave_gui.export.fields import analysis_fields
     from circwave_gui.export.heat_files import HeatMapFolder
@@ -32,15 +35,17 @@ def run(arguments: argparse.Namespace) -> int:
 
     analyser = Analyser(arguments.model, arguments.device)
     folder = HeatMapFolder(arguments.heatmaps) if arguments.heatmaps else None
+    heatmaps = folder is not None
     analyses: dict[int, Analysis] = {}
     rows: list[batch.Record] = []
 
     def prepare(items: Sequence[batch.Item]) -> None:
-        done = analyser.analyse_all([item.scan for item in items], heatmaps=folder is not None)
-        analyses.update(zip(map(id, items), done, strict=True))
+        with suppress(Exception):  # each is then tried alone, and only the culprit fails
+            done = analyser.analyse_all([item.scan for item in items], heatmaps=heatmaps)
+            analyses.update(zip(map(id, items), done, strict=True))
 
     def process(item: batch.Item) -> batch.Record:
-        analysis = analyses.pop(id(item))
+        analysis = analyses.pop(id(item), None) or analyser.analyse(item.scan, heatmaps=heatmaps)
         return analysis_fields(analysis, folder.save(item.scan, analysis) if folder else None)
 
     def keep(record: batch.Record) -> None:

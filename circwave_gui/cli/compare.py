@@ -57,8 +57,12 @@ def run(arguments: argparse.Namespace) -> int:
     left_out = [f"circwave: left out: {sentence}" for sentence in data.skipped]
     print(*left_out, data.describe(), sep="\n", file=sys.stderr)
 
+    from circwave.files import check_target
     from circwave.research.comparison import compare
+    from circwave.research.publishing import OUTPUTS
 
+    for output in filter(Path.exists, (arguments.output / name for name in OUTPUTS)):
+        check_target(output, replace=True, inputs=map(Path, arguments.data))
     arms = plan_arms(arguments.transforms, arguments.sweep, arguments.networks)
     protocol = Protocol(
         folds=arguments.folds,

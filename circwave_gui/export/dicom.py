@@ -48,10 +48,11 @@ def _study(report: Report) -> dict[str, str]:
         study |= {
             "PatientID": f"ANON{generate_uid(None)[-16:]}",
             "PatientName": "Anonymised^",
-            "PatientIdentityRemoved": "YES",
-            "DeidentificationMethod": "Only results and retinal pixels were copied",
+            "DeidentificationMethod": "Only results and pixels along the retina were copied",
             "StudyInstanceUID": generate_uid(None),
         }
+        if not _may_name_patient(report):  # it vouches for the pixels too
+            study["PatientIdentityRemoved"] = "YES"
     else:
         now = datetime.now()
         study |= {"ContentDate": f"{now:%Y%m%d}", "ContentTime": f"{now:%H%M%S}"}
@@ -61,6 +62,11 @@ def _study(report: Report) -> dict[str, str]:
     if not study.get("SpecificCharacterSet") and not written.isascii():
         study["SpecificCharacterSet"] = "ISO_IR 192"
     return study
+
+
+def _may_name_patient(report: Report) -> bool:
+    """No search can prove that a picture has no text in it."""
+    return not report.anonymous or bool(report.figures)
 
 
 def _described(scan: Scan) -> dict[str, str]:
@@ -86,7 +92,7 @@ def _document(report: Report, study: dict[str, str], pdf: bytes) -> Dataset:
     dataset.DocumentTitle = wording.REPORT_TITLE
     dataset.ConceptNameCodeSequence = []
     dataset.AcquisitionDateTime = ""
-    dataset.BurnedInAnnotation = "NO" if report.anonymous else "YES"
+    dataset.BurnedInAnnotation = "YES" if _may_name_patient(report) else "NO"  # must be either
     if sources := _sources(report.scan):
         dataset.SourceInstanceSequence = sources
     dataset.MIMETypeOfEncapsulatedDocument = "application/pdf"

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
 _CONNECT_S, _ANSWER_S = 5, 20
 _LONGEST_TEXT = 64
+_WARNINGS = {  # DICOM PS3.4, table B.2-1
+    0xB000: "changed some of its details, which may be the patient's name or ID",
+    0xB006: "discarded some of its details",
+    0xB007: "found that it does not match its declared kind, and may not show it",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Archive:
     own_title: str = "CIRCWAVE"
 
     def __post_init__(self) -> None:
+        if not 1 <= self.port <= 65535:
+            raise CircWaveError("A port is a number from 1 to 65535.")
         if not self.host or any(mark in self.host for mark in " /"):
             raise CircWaveError("Give the PACS's host name or address, without spaces or slashes.")
         for title in (self.title, self.own_title):
@@ -47,16 +54,22 @@ def echo(archive: Archive) -> None:
     from pynetdicom.sop_class import Verification  # type: ignore[attr-defined]
 
     with _association(archive, [Verification]) as association:
-        _check(archive, association.send_c_echo())
+        _status(archive, association.send_c_echo())
 
 
-def send(archive: Archive, datasets: Sequence["Dataset"]) -> None:
-    """Returns only when the archive has said that it stored every object."""
+def send(archive: Archive, datasets: Sequence["Dataset"]) -> list[str]:
+    """Returns only when the archive has said that it stored every object, with its warnings."""
+    statuses = []
     with _association(archive, [dataset.SOPClassUID for dataset in datasets]) as association:
         for stored, dataset in enumerate(datasets):
             before = f" It had stored {stored} of the {len(datasets)} objects." if stored else ""
             answer = association.send_c_store(dataset) if association.is_established else None
-            _check(archive, answer, before)
+            statuses.append(_status(archive, answer, before))
+    return [
+        f"{_WARNINGS.get(status, 'gave a warning')} ({status:04X})"
+        for status in dict.fromkeys(statuses)
+        if status
+    ]
 
 
 @contextmanager
@@ -86,10 +99,11 @@ def _association(archive: Archive, sop_classes: Sequence[str]) -> Iterator["Asso
         association.release()
 
 
-def _check(archive: Archive, answer: "Dataset | None", addition: str = "") -> None:
+def _status(archive: Archive, answer: "Dataset | None", addition: str = "") -> int:
     from pynetdicom.status import code_to_category
 
     if not answer:
         raise CircWaveError(f"The PACS {archive} broke off without an answer.{addition}")
     if code_to_category(answer.Status) not in ("Success", "Warning"):
         raise CircWaveError(f"The PACS {archive} gave the error {answer.Status:04X}.{addition}")
+    return int(answer.Status)

@@ -11,7 +11,7 @@ from circwave.files import save_bytes
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _BEFORE = ("source", "series", "patient_name", "patient_id", "eye", "acquired", "bscans", "graded")
 _VERDICT = ("verdict", "neovascular", "reason")
-_AFTER = ("model", "model_fingerprint", "doctor_verdict", "doctor_comment")
+_AFTER = ("model", "model_fingerprint", "doctor_verdict", "doctor_neovascular", "doctor_comment")
 _CAVEATS = ("missing_bscans", "entered_by_hand", "error")
 
 

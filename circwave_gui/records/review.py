@@ -32,6 +32,20 @@ class Review:
     def short_label(self) -> str | None:
         return {NEOVASCULAR_AMD: "Wet AMD", OTHER: "Other"}.get(self.verdict or "", self.label)
 
+    @property
+    def diagnosis(self) -> str | None:
+        """The verdict in the model's words, in which new vessels are a matter apart."""
+        return AMD if self.verdict == NEOVASCULAR_AMD else self.verdict
+
+    @property
+    def neovascular(self) -> bool | None:
+        return None if self.verdict is None else self.verdict == NEOVASCULAR_AMD
+
+    def overrules(self, verdict: str) -> bool:
+        """Whether it contradicts the model. A refusal or a clinic's own class says nothing else."""
+        comparable = verdict in VERDICTS and verdict != UNGRADABLE
+        return comparable and self.diagnosis not in (None, verdict)
+
     def marking(self, index: int, marked: bool) -> "Review":
         chosen = {*self.key_bscans} - {index} | ({index} if marked else set())
         return replace(self, key_bscans=tuple(sorted(chosen)))

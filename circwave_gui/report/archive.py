@@ -20,13 +20,18 @@ _ROLE = QDialogButtonBox.ButtonRole
 
 
 def saved_archive() -> Archive | None:
-    """There is none until the user sets one up."""
-    stored = settings()
-    stored.beginGroup("pacs")
-    values = {key: str(stored.value(key)) for key in stored.childKeys()}
-    if not values:
+    """There is none until the user has set one up in full."""
+    saved = _saved_fields()
+    try:
+        return Archive(saved["host"], int(saved["port"]), saved["title"], saved["own_title"])
+    except (ValueError, CircWaveError):
         return None
-    return Archive(values["host"], int(values["port"]), values["title"], values["own_title"])
+
+
+def _saved_fields() -> dict[str, str]:
+    stored = settings()
+    blank = {"host": "", "port": "", "title": "", "own_title": Archive.own_title}
+    return {key: str(stored.value(f"pacs/{key}") or default) for key, default in blank.items()}
 
 
 class _Form(QDialog):
@@ -66,12 +71,12 @@ class ArchiveDialog(_Form):
             "way, so use your clinic's own network. Empty the host to forget this PACS."
         )
         super().__init__("PACS", note, "Save", parent)
-        archive = saved_archive()
-        self.host = QLineEdit(archive.host if archive else "")
+        saved = _saved_fields()
+        self.host = QLineEdit(saved["host"])
         self.port = QSpinBox(minimum=1, maximum=65535)
-        self.port.setValue(archive.port if archive else _USUAL_PORT)
-        self.title = QLineEdit(archive.title if archive else "")
-        self.own_title = QLineEdit(archive.own_title if archive else Archive.own_title)
+        known = saved["port"].isdecimal() and int(saved["port"]) <= self.port.maximum()
+        self.port.setValue(int(saved["port"]) if known else _USUAL_PORT)
+        self.title, self.own_title = QLineEdit(saved["title"]), QLineEdit(saved["own_title"])
         self.add_field("&Host", self.host)
         self.add_field("&Port", self.port)
         self.add_field("Its &AE title", self.title)

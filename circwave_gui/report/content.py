@@ -5,29 +5,19 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from circwave.results import NORMAL, Analysis
+from circwave.results import Analysis
 from circwave.scan import Scan
 from circwave_gui.records.review import Review
 from circwave_gui.records.saved import SavedScan
+from circwave_gui.report.figure import Figure, figure_of
 
 if TYPE_CHECKING:
     from circwave.measurement import Measurement
     from circwave.measurement.enface import FrontView
 
 MOST_FIGURES = 3
-
-
-@dataclass(frozen=True, eq=False)
-class Figure:
-    """One B-scan as the report shows it."""
-
-    index: int
-    plain: NDArray[np.uint8]
-    heated: NDArray[np.uint8] | None  # RGB; None for a B-scan that was not graded
-    disease: str | None  # whose evidence that is
-    retina: tuple[int, int]  # the rows that must stay in view
+_NAME_BYTES = 180  # of a file name's 255, for the patient
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +48,9 @@ def compose(
     measurement = measurement or measure(scan)
     if saved and saved.adjustments:
         measurement = measurement.adjusted(Adjustments.from_json(saved.adjustments))
-    figures = [_figure(scan, analysis, i, anonymise) for i in _chosen(analysis, review)]
+    figures = [
+        figure_of(scan, analysis, i, only_tissue=anonymise) for i in _chosen(analysis, review)
+    ]
     shown = tuple(figure for figure in figures if figure)
     if anonymise:
         review = replace(review, comment="")
@@ -68,12 +60,24 @@ def compose(
 
 
 def file_stem(scan: Scan, *, anonymise: bool) -> str:
-    """A name that any file system takes."""
-    patient = scan.patient
-    who = patient.name or patient.id or (scan.source and scan.source.stem)
-    parts = [scan.eye] if anonymise else [who and who[:50], scan.eye, scan.acquired]
+    """A name that any file system takes, and that tells namesakes apart."""
+    parts = [scan.eye] if anonymise else [*_whose(scan), scan.eye, scan.acquired]
     words = " ".join(str(part) for part in ["OCT report", *parts] if part)
     return " ".join("".join(c if c.isalnum() or c == "-" else " " for c in words).split())
+
+
+def _whose(scan: Scan) -> list[str]:
+    patient = scan.patient
+    parts = [patient.name or ""]
+    if patient.id:
+        parts.append(f"ID {patient.id}")
+    elif patient.name and patient.birth_date:
+        parts.append(f"born {patient.birth_date}")
+    elif scan.source:
+        source = scan.source.absolute()
+        parts += [source.parent.name, source.stem]
+    most = _NAME_BYTES // len([part for part in parts if part] or [""])
+    return [part.encode(errors="replace")[:most].decode(errors="ignore") for part in parts]
 
 
 def _anonymous(scan: Scan) -> Scan:
@@ -95,23 +99,3 @@ def _chosen(analysis: Analysis, review: Review) -> list[int]:
     keys = review.key_bscans
     order = [*keys[: MOST_FIGURES - 1], telling[0], *keys, *telling]
     return list(dict.fromkeys(order))[:MOST_FIGURES]
-
-
-def _figure(scan: Scan, analysis: Analysis, index: int, anonymise: bool) -> Figure | None:
-    from circwave.readers.screen import rows_without_captions
-    from circwave_gui.export.heat import overlay
-
-    result, plain = analysis.bscans[index], scan.pixels[index]
-    if result is None or result.evidence is None:
-        # With no retina found, nothing says where in the picture a name might be.
-        return None if anonymise else Figure(index, plain, None, None, (0, len(plain)))
-    evidence = result.evidence
-    about_disease = analysis.verdict != NORMAL and analysis.verdict in evidence.flattened
-    disease = analysis.verdict if about_disease else result.likeliest_disease
-    band = evidence.geometry.to_scan(np.full((256, 2), 255, np.uint8)) > 0  # what the model saw
-    rows = np.flatnonzero(band.any(axis=1))
-    if anonymise:  # footers and captions are burned in around the retina, and can touch its band
-        kept, plain = rows_without_captions(plain), plain * band
-        plain[: kept.start] = plain[kept.stop :] = 0
-    heated = overlay(plain, evidence.on_scan(disease)) if disease else None
-    return Figure(index, plain, heated, disease, (int(rows[0]), int(rows[-1]) + 1))

@@ -9,11 +9,14 @@ from PySide6.QtCore import QObject, Signal
 
 from circwave.errors import Cancelled, CircWaveError
 from circwave.files import unused_path
+from circwave.scan import Scan
+from circwave_gui import wording
 from circwave_gui.export import pacs
 from circwave_gui.records.chart import Chart
 from circwave_gui.report.content import Report, file_stem
 from circwave_gui.report.saving import check_report_target, save_report
 from circwave_gui.report.subject import Subject
+from circwave_gui.support import log
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker
 
@@ -65,12 +68,18 @@ class Exporter(QObject):
         self._each(subjects, options, write, f"saved in {folder}")
 
     def send(self, subjects: Sequence[Subject], archive: pacs.Archive, options: Options) -> None:
-        def store(report: Report) -> None:
+        def store(report: Report) -> str | None:
             from circwave_gui.export.dicom import objects
             from circwave_gui.report.output import pdf_bytes
 
             pdf = pdf_bytes(report, options.paper)
-            pacs.send(archive, objects(report, pdf, heat_maps=options.heat_maps))
+            warnings = pacs.send(archive, objects(report, pdf, heat_maps=options.heat_maps))
+            if not warnings:
+                return None
+            return (
+                f"The PACS stored the report of {_whose(report.scan)}, "
+                f"but {' and '.join(warnings)}. Check it there."
+            )
 
         self._each(subjects, options, store, f"sent to {archive}")
 
@@ -86,14 +95,17 @@ class Exporter(QObject):
         self,
         subjects: Sequence[Subject],
         options: Options,
-        deliver: Callable[[Report], None],
+        deliver: Callable[[Report], str | None],
         outcome: str,
     ) -> None:
+        """`deliver` returns a warning, if the report did not arrive quite as it was sent."""
+
         def work(job: Job, faults: list[str]) -> int:
             done = 0
             for report in self._reports(subjects, options, job, faults):
                 try:
-                    deliver(report)
+                    if warning := deliver(report):
+                        faults.append(warning)
                 except CircWaveError as error:  # a full disk or a silent archive fails them all
                     faults.insert(0, str(error))
                     break
@@ -114,6 +126,9 @@ class Exporter(QObject):
                 return
             except CircWaveError as error:
                 faults.append(str(error))
+            except Exception as error:
+                log.write(log.describe(error))
+                faults.append(f"An unexpected error stopped the report of {_whose(subject.scan)}.")
 
     def _submit(self, work: Callable[[Job, list[str]], int], total: int, outcome: str) -> None:
         state = self.chart.state
@@ -125,7 +140,9 @@ class Exporter(QObject):
                 summary = f"Report {outcome}." if done else "No report went out."
             state.message.emit(summary)
             if faults:
-                state.error.emit(" ".join([*faults[:_MOST_FAULTS_TOLD], summary]))
+                untold = len(faults) - _MOST_FAULTS_TOLD
+                more = [f"{untold} more had a warning or an error."] * (untold > 0)
+                state.error.emit(" ".join([*faults[:_MOST_FAULTS_TOLD], *more, summary]))
             self.finished.emit(done)
 
         def fail(sentence: str) -> None:
@@ -133,3 +150,7 @@ class Exporter(QObject):
             self.finished.emit(0)
 
         self._worker.submit(lambda job: work(job, faults), tell, fail, state.message.emit)
+
+
+def _whose(scan: Scan) -> str:
+    return wording.identity(scan.patient.name, scan.patient.id, scan.eye, scan.acquired)

@@ -28,7 +28,9 @@ from circwave_gui.report.content import Report
 
 _MARGIN, _GAP, _PADDING = 36, 10, 8
 _VERDICT = Style(12.5, bold=True)
+_NO_VERDICT = Style(12.5, MUTED)
 _ALERT = Style(9, "#B34700", bold=True)
+_OVERRULED = "#a4abb5"
 _MOST_COMMENT_HEIGHT = 190
 _MOST_CLASSES = 6
 
@@ -92,7 +94,7 @@ def _verdicts(canvas: Canvas, box: QRectF, report: Report) -> float:
     height = max(heights[0], heights[1] + 3 + 11 * len(chances)) + 2 * _PADDING - 3
     colours = (
         verdict_colour(review.verdict) if review.verdict else RULE,
-        wording.colour(analysis.verdict, analysis.model.classes),
+        _model_colour(analysis.verdict, report),
     )
     for card, colour, lines in zip(
         (doctor, model), colours, (doctor_lines, model_lines), strict=True
@@ -110,7 +112,7 @@ def _verdicts(canvas: Canvas, box: QRectF, report: Report) -> float:
 
 def _doctor_lines(canvas: Canvas, report: Report, width: float) -> list[tuple[str, Style]]:
     review = report.review
-    verdict = (review.label, _VERDICT) if review.label else ("Not yet given", Style(12.5, MUTED))
+    verdict = (review.label, _VERDICT) if review.label else ("Not yet given", _NO_VERDICT)
     lines = [("Doctor's verdict", HEADING), verdict]
     if comment := review.comment.strip():
         style = BODY if len(comment) < 600 else replace(BODY, size=7)
@@ -128,11 +130,23 @@ def _model_lines(report: Report) -> list[tuple[str, Style]]:
     analysis = report.analysis
     headline = wording.phrase(analysis.verdict, analysis.model.classes)
     lines = [("Model's verdict", HEADING), (headline, _VERDICT)]
-    if analysis.neovascular:
+    if report.review.overrules(analysis.verdict):
+        lines = [("Model's verdict, overruled by the doctor", HEADING), (headline, _NO_VERDICT)]
+    if analysis.neovascular and report.review.neovascular is False:
+        lines.append(
+            (f"{wording.NEOVASCULAR}: overruled by the doctor", replace(BODY, colour=MUTED))
+        )
+    elif analysis.neovascular:
         lines.append((wording.NEOVASCULAR, _ALERT))
     if analysis.reason:
         lines.append((analysis.reason, BODY))
     return [*lines, (wording.scope(analysis), replace(BODY, colour=MUTED))]
+
+
+def _model_colour(verdict: str, report: Report) -> str:
+    analysis = report.analysis
+    overruled = report.review.overrules(analysis.verdict)
+    return _OVERRULED if overruled else wording.colour(verdict, analysis.model.classes)
 
 
 def _chances(report: Report) -> list[tuple[str, float]]:
@@ -148,7 +162,7 @@ def _bar(canvas: Canvas, box: QRectF, name: str, chance: float, report: Report) 
     track = QRectF(track.left(), track.top() + 2.5, track.width(), 6)
     canvas.fill(track, "#dde1e7")
     track.setWidth(track.width() * chance)
-    canvas.fill(track, wording.colour(name, report.analysis.model.classes))
+    canvas.fill(track, _model_colour(name, report))
     canvas.text(figure, wording.percent(chance), Style(8), RIGHT)
 
 

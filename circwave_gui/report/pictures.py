@@ -5,11 +5,12 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor
 
-from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, BScanResult
 from circwave.scan import Scan
 from circwave_gui import wording
 from circwave_gui.export.heat import overlay
 from circwave_gui.measuring.painting import paint_thickness
+from circwave_gui.records.saved import patient_key
 from circwave_gui.report.canvas import (
     BODY,
     CENTRE,
@@ -25,7 +26,8 @@ from circwave_gui.report.canvas import (
     below,
     columns,
 )
-from circwave_gui.report.content import Figure, Report
+from circwave_gui.report.content import Report
+from circwave_gui.report.figure import Figure
 
 _GAP, _ROW_GAP, _CAPTION = 10, 5, 12
 _OVERVIEW_SIDE = 140
@@ -90,12 +92,14 @@ def _facts(report: Report) -> list[str]:
     facts = [f"{count} B-scan{'s' * (count > 1)} of {width} × {rows} pixels{kind}.", _spacing(scan)]
     if report.anonymous and scan.missing:  # otherwise the scan's notes say so
         facts.append(f"Missing B-scans: {len(scan.missing)}.")
+    if report.anonymous and report.figures:
+        facts.append("All but the retina is blacked out, as is anything that looks like lettering.")
     facts += scan.notes
     if measurement:
         facts += measurement.notes if measurement.grid else [measurement.reason or ""]
     if measurement and measurement.grid:
         facts.append(_THICKNESS_NOTE)
-    if scan.source and not (scan.patient.name or scan.patient.id):
+    if scan.source and patient_key(scan.patient) is None:
         facts.append(f"From {'/'.join(scan.source.absolute().parts[-2:])}")
     return facts
 
@@ -114,8 +118,8 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     results = report.analysis.bscans
     if len(results) < 2:
         return 0
-    canvas.text(box, "Each B-scan", HEADING)
-    entries = [wording.legend_entry(result) if result else None for result in results]
+    canvas.text(box, "Each B-scan, by the model", HEADING)
+    entries = [_legend_entry(result, report) if result else None for result in results]
     present = dict.fromkeys(entry for entry in entries if entry)
     kinds = sorted(present, key=lambda kind: _LOWEST_FIRST.get(kind[0], 0))
     right = box.right()
@@ -140,6 +144,12 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     return 30
 
 
+def _legend_entry(result: BScanResult, report: Report) -> tuple[str, str]:
+    words, colour = wording.legend_entry(result)
+    overruled = result.neovascular and report.review.neovascular is False
+    return words, MUTED if overruled else colour
+
+
 def _cell(
     canvas: Canvas, whole: QRectF, kind: tuple[str, str] | None, kinds: list[tuple[str, str]]
 ) -> None:
@@ -152,7 +162,7 @@ def _cell(
 def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
     """The chosen B-scans, without and with the heat map, as large as the page allows."""
     if not report.figures:
-        words = "The picture is left out: with no retina found, it could show a patient's details."
+        words = "The picture is left out: with no retina traced, it could show a patient's details."
         canvas.text(box, words, BODY)
         return
     for figure, (plain, heated) in zip(report.figures, _places(box, report.figures), strict=True):
@@ -207,8 +217,8 @@ def _bscan(
         box = QRectF(box.left(), box.top(), box.height() * width / rows, box.height())
     canvas.picture(box, pixels[top : top + rows])
     if scan.spacing.axial and scan.spacing.lateral:
-        across = _BAR_UM / scan.spacing.lateral * box.width() / width
-        up = _BAR_UM / scan.spacing.axial * box.height() / rows
+        across = _BAR_UM / scan.spacing.lateral * box.width() / (width * figure.shrunk)
+        up = _BAR_UM / scan.spacing.axial * box.height() / (rows * figure.shrunk)
         x, y = box.left() + 5, box.bottom() - 5
         canvas.line(QLineF(x - 0.4, y, x + across, y), WHITE, 0.8)
         canvas.line(QLineF(x, y, x, y - up), WHITE, 0.8)

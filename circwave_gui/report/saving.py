@@ -3,20 +3,18 @@
 from pathlib import Path
 
 from circwave.errors import CircWaveError
-from circwave.files import check_target, save_bytes, unused_path
+from circwave.files import save_bytes, unused_path
+from circwave_gui.export.targets import check_export, scan_files
 from circwave_gui.report.content import Report
 
 FORMATS = {".pdf": "PDF", ".png": "PNG", ".dcm": "DICOM"}
 
 
 def check_report_target(path: Path, source: Path | None, *, replace: bool) -> None:
-    """`source` is the scan's file or folder, which is never written over."""
+    """`source` is the scan's file or folder, no part of which is ever written over."""
     if path.suffix.lower() not in FORMATS:
         raise CircWaveError(f"{path}: a report's name must end in .pdf, .png or .dcm.")
-    check_target(path, replace=replace)
-    places = [path] if path.suffix.lower() == ".pdf" else [path, *path.absolute().parents]
-    if path.exists() and source and source.exists() and any(map(source.samefile, places)):
-        raise CircWaveError(f"{path} may be part of the scan itself, so it was left as it is.")
+    check_export(path, scan_files([source] if source else []), replace=replace)
 
 
 def save_report(

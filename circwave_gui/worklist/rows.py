@@ -85,7 +85,8 @@ class Row:
             "missing": series.header.missing,
             "entered_by_hand": ["eye"] * (self.eye != series.eye),
             **(self.result or {}),
-            "doctor_verdict": self.review.verdict,
+            "doctor_verdict": self.review.diagnosis,
+            "doctor_neovascular": self.review.neovascular,
             "doctor_comment": self.review.comment,
             "error": self.error,
         }

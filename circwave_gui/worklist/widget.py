@@ -20,6 +20,7 @@ from circwave.readers.search import Grouping
 from circwave.results import AMD, UNCERTAIN, UNGRADABLE
 from circwave_gui.export.asking import ask_for_file
 from circwave_gui.export.table import write_csv
+from circwave_gui.export.targets import check_export
 from circwave_gui.records.chart import Chart
 from circwave_gui.window import theme
 from circwave_gui.window.engine import Engine
@@ -151,8 +152,13 @@ class Worklist(QWidget):
 
         def write(path: Path, replace: bool) -> None:
             rows = self.table.rows
+
+            def save(_: object) -> None:
+                check_export(path, (row.series.source for row in rows), replace=replace)
+                write_csv(path, [row.line() for row in rows], replace=replace)
+
             self._writer.submit(
-                lambda _: write_csv(path, [row.line() for row in rows], replace=replace),
+                save,
                 lambda _: self._state.message.emit(f"{len(rows)} rows saved as {path}."),
                 self._state.error.emit,
             )

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from circwave.analysis import Analyser
 from circwave.phantom import make_bscan
 from circwave_gui.cli import main
 from tests.engine.readers import exports
@@ -88,3 +89,39 @@ def test_plain_words_say_whose_eye_it_is(tmp_path, capsys, command):
     exports.heyex(tmp_path, exports.noise(), eye="L")
     main([command, str(tmp_path)])
     assert "Müller, Zoë, ID P-1, OS (left), 2021-03-04" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("source", "table"), [("x.vol", "x.vol"), (".", "x.vol"), ("a.png", "x.vol"), (".", "a.png")]
+)
+def test_the_table_never_replaces_a_scan(tmp_path, monkeypatch, capsys, source, table):
+    monkeypatch.chdir(tmp_path)
+    exports.vol(tmp_path / "x.vol", exports.noise())
+    cv2.imwrite("a.png", exports.noise()[0])
+    before = (tmp_path / table).read_bytes()
+    assert main(["classify", source, "--csv", table, "--force"]) == 1
+    assert "left as it is" in capsys.readouterr().err
+    assert (tmp_path / table).read_bytes() == before
+
+
+def test_an_earlier_table_among_the_scans_is_replaced_when_forced(scans, tmp_path):
+    (table := tmp_path / "dme" / "out.csv").write_text("old")
+    assert main(["classify", str(table.parent), "--csv", str(table), "--force"]) == 0
+    assert "scan.png" in table.read_text("utf-8")
+
+
+def test_an_unexpected_error_fails_its_own_scan_only(scans, capsys, monkeypatch):
+    def failing_on_blank(method):
+        def analyse(analyser, given, **options):
+            if not all(scan.pixels.any() for scan in (given if type(given) is list else [given])):
+                raise IndexError("odd")
+            return method(analyser, given, **options)
+
+        return analyse
+
+    for name in ("analyse", "analyse_all"):
+        monkeypatch.setattr(Analyser, name, failing_on_blank(getattr(Analyser, name)))
+    assert main(["classify", scans[0], scans[3], scans[2], "--json"]) == 1
+    normal, odd, dme = printed(capsys)
+    assert (normal["verdict"], dme["verdict"]) == ("normal", "dme")
+    assert "blank.png" in odd["error"] and "IndexError" in odd["error"]

@@ -193,3 +193,10 @@ def test_convnext_takes_imagenets_weights_and_no_trained_model(
     assert "is a trained model" in capsys.readouterr().err
     assert compare(scans, tmp_path, *flags, "--weights", str(imagenet_like)) == 0
     assert {row["network"] for row in rows(tmp_path / "results.csv")} == {"convnext"}
+
+
+def test_the_results_never_replace_the_table_of_labels(tmp_path, capsys):
+    Image.fromarray(make_bscan().scan.pixels[0]).save(tmp_path / "a.png")
+    (table := tmp_path / "folds.csv").write_text(labels := "path,label,patient\na.png,normal,1\n")
+    assert main(["compare", str(table), "-o", str(tmp_path)]) == 1
+    assert "is an input" in capsys.readouterr().err and table.read_text() == labels

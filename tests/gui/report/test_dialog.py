@@ -31,7 +31,11 @@ def test_preview_then_save_with_the_verdict_given_a_moment_ago(desk, tmp_path):
     assert desk.state.analysis.verdict == "dme"
     dialog.paper.setCurrentText("Letter")
     QTest.keyClick(dialog, Qt.Key.Key_Return)
-    assert on_top(QFileDialog).selectedFiles()[0].endswith("OCT report Patient A OD 2021-03-04.pdf")
+    assert (
+        on_top(QFileDialog)
+        .selectedFiles()[0]
+        .endswith("OCT report Patient A ID A OD 2021-03-04.pdf")
+    )
     type_file_name(tmp_path / "out" / "visit 1.2")
     desk.settle()
     path = tmp_path / "out" / "visit 1.2.pdf"
@@ -72,12 +76,12 @@ def test_a_file_is_replaced_only_after_a_yes_and_the_scan_never(desk, tmp_path):
     before = scan.source.read_bytes()
     desk.reports.save(Subject(scan), scan.source, Options(".dcm"), replace=True)
     desk.settle()
-    assert scan.source.read_bytes() == before and "scan itself" in desk.errors[0]
+    assert scan.source.read_bytes() == before and "is an input" in desk.errors[0]
 
 
 def test_one_report_for_each_selected_row_and_a_bad_one_stops_nothing(desk, tmp_path):
     out = tmp_path / "out"
-    (out / "OCT report Patient A OD 2021-03-04.pdf").write_text("mine")
+    (out / "OCT report Patient A ID A OD 2021-03-04.pdf").write_text("mine")
     desk.click_row("B", CONTROL)
     desk.click_row("C", CONTROL)
     (tmp_path / "in" / "B.dcm").unlink()
@@ -111,3 +115,16 @@ def test_cancelling_writes_nothing(desk, tmp_path, qtbot):
     with qtbot.waitSignal(desk.reports.finished) as finished:
         desk.reports.cancel()
     assert finished.args == [0] and not list((tmp_path / "out").iterdir())
+
+
+def test_an_unexpected_error_stops_one_report_only(desk, tmp_path, monkeypatch):
+    graded = Subject.graded
+
+    def failing(subject, *arguments):
+        return {}["odd"] if subject.scan.patient.id == "A" else graded(subject, *arguments)
+
+    monkeypatch.setattr(Subject, "graded", failing)
+    subjects = [Subject.on_disk(row.series) for row in desk.worklist.table.rows]
+    desk.reports.save_all(subjects, tmp_path / "out", Options())
+    desk.settle()
+    assert "Patient, A" in desk.errors[0] and len(list((tmp_path / "out").iterdir())) == 2

@@ -15,9 +15,13 @@ from pynetdicom import AE, evt
 from PySide6.QtTest import QTest
 
 from circwave.errors import CircWaveError
+from circwave.readers import read_scan
 from circwave_gui.export import pacs
 from circwave_gui.report.archive import ArchiveDialog, PatientDialog, saved_archive
 from circwave_gui.report.dialog import ReportDialog
+from circwave_gui.report.exporter import Options
+from circwave_gui.report.subject import Subject
+from circwave_gui.window.settings import settings
 from tests.engine.readers.dicom_exports import instance
 from tests.gui.records.desk import Desk, click, export, on_top, program
 from tests.gui.records.scripted import pixels
@@ -159,3 +163,39 @@ def test_an_archive_that_is_full_or_silent_is_an_error():
         server.shutdown()
     with pytest.raises(CircWaveError, match="did not answer"):
         pacs.send(archive, [document])
+
+
+@pytest.mark.parametrize(
+    ("status", "words"), [(0xB000, "changed"), (0xB006, "discarded"), (0xB007, "does not match")]
+)
+def test_a_warning_is_told_with_whose_report_it_was(qtbot, tmp_path, status, words):
+    entity = AE("FUSSY")
+    entity.add_supported_context(EncapsulatedPDFStorage)
+    answers = iter([status, 0])
+    handlers = [(evt.EVT_C_STORE, lambda event: next(answers))]
+    server = entity.start_server((LOOPBACK, 0), block=False, evt_handlers=handlers)
+    desk, subjects = Desk(qtbot), [Subject(read_scan(export(tmp_path, name))) for name in "AB"]
+    try:
+        archive = pacs.Archive(LOOPBACK, server.server_address[1], "FUSSY")
+        desk.reports.send(subjects, archive, Options())
+        desk.settle()
+    finally:
+        server.shutdown()
+    (told,) = desk.errors
+    assert all(part in told for part in ("Patient, A", words, f"{status:04X}", "2 of 2"))
+    assert "Patient, B" not in told
+
+
+@pytest.mark.parametrize("port", [None, "many", "99999999999", ["1", "2"]], ids=str)
+def test_an_incomplete_address_is_offered_for_completing(qtbot, tmp_path, port):
+    settings().setValue("pacs/host", LOOPBACK)
+    if port:
+        settings().setValue("pacs/title", "ARCHIVE")
+        settings().setValue("pacs/port", port)
+    desk = Desk(qtbot)
+    desk.add(export(tmp_path, "A"))
+    click(desk.reports.export().send_button)
+    dialog = on_top(ArchiveDialog)
+    assert (dialog.host.text(), dialog.port.value(), saved_archive()) == (LOOPBACK, 104, None)
+    dialog.reject()
+    on_top(ReportDialog).reject()

@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 import unicodedata
 from dataclasses import replace
 from datetime import date
@@ -14,9 +15,13 @@ from circwave.measurement import Adjustments
 from circwave.phantom import make_volume
 from circwave.readers import read_scan
 from circwave.scan import DicomSource, Patient, Scan
+from circwave_gui.records.review import Review
 from circwave_gui.records.store import Records
 from circwave_gui.report.content import compose, file_stem
-from circwave_gui.report.saving import save_report
+from circwave_gui.report.figure import figure_of
+from circwave_gui.report.output import page_pixels
+from circwave_gui.report.saving import check_report_target, save_report
+from tests.engine.readers import exports
 from tests.gui.records.desk import export, pdf_text, run
 from tests.gui.records.scripted import FINDINGS, ScriptedAnalyser, pixels
 
@@ -113,9 +118,15 @@ def test_the_models_most_telling_bscan_is_never_crowded_out(scan):
 def test_an_anonymised_report_is_the_same_whoever_the_patient_is(scan, tmp_path, suffix):
     burned = scan.pixels.copy()
     burned[:, -30:, 20:200] = burned[:, 5:25, 20:200] = 255
+    scan = replace(scan, pixels=burned)
     other = Scan(burned, eye=scan.eye, spacing=scan.spacing, pattern=scan.pattern)
     other = replace(other, positions=scan.positions)
     report = report_of(scan, "Lovelace phoned", anonymise=True)
+    assert len(report.figures) == 3
+    for figure in report.figures:
+        assert not any(
+            part[:25].any() or part[-30:].any() for part in (figure.plain, figure.heated)
+        )
     twin = replace(report_of(other, anonymise=True), measurement=report.measurement)
     name = file_stem(scan, anonymise=True) + suffix
     files = save_report(report, tmp_path / name, heat_maps=True)
@@ -139,16 +150,6 @@ def seen(path):
     return np.asarray(Image.open(io.BytesIO(path.with_suffix(".png").read_bytes())))
 
 
-@pytest.mark.parametrize("paper", [0, 255])
-def test_a_caption_right_beside_a_cropped_retina_is_left_out_too(paper):
-    volume = pixels("dme", shape=(1, 100, 96))  # the model sees rows 20 to 75
-    volume[:, 1:30] = volume[:, 66:] = paper
-    volume[:, 21:28, 10:80:3] = volume[:, 68:74, 10:80:3] = 255 - paper
-    (figure,) = report_of(Scan(volume), anonymise=True).figures
-    assert np.array_equal(figure.plain[30:66], volume[0, 30:66])
-    assert not figure.plain[:30].any() and not figure.plain[66:].any()
-
-
 def test_an_anonymised_report_shows_no_picture_in_which_no_retina_was_found():
     screenshot = Scan(pixels("ungradable"))
     assert report_of(screenshot).figures
@@ -157,7 +158,53 @@ def test_an_anonymised_report_shows_no_picture_in_which_no_retina_was_found():
 
 def test_file_names_are_safe_everywhere(scan):
     odd = replace(scan, patient=Patient('../<b>"王"\\:*?'))
-    assert file_stem(odd, anonymise=False) == "OCT report b 王 OD 2024-05-06"
+    assert file_stem(odd, anonymise=False) == "OCT report b 王 Lovelace scan OD 2024-05-06"
+    long = replace(scan, patient=Patient("王" * 200, "王" * 200))
+    assert len(file_stem(long, anonymise=False).encode()) < 220
+
+
+def test_namesakes_reports_are_told_apart_by_their_names(scan):
+    patients = [Patient("Li, Na", id_) for id_ in "12"]
+    patients += [Patient("Li, Na", None, date(year, 1, 1)) for year in (1950, 1960)]
+    scans = [replace(scan, patient=patient) for patient in patients]
+    scans += [replace(scan, patient=Patient("Li, Na"), source=Path(f"/{n}/a.png")) for n in "xy"]
+    stems = [file_stem(one, anonymise=False) for one in scans]
+    assert len(set(stems)) == 6 and stems[0] == "OCT report Li Na ID 1 OD 2024-05-06"
+
+
+@pytest.mark.parametrize(
+    ("doctor", "alarm", "overruled"),
+    [(None, True, 0), ("neovascular", True, 0), ("amd", False, 1), ("normal", False, 2)],
+)
+def test_what_the_doctor_overruled_raises_no_alarm(tmp_path, doctor, alarm, overruled):
+    wet = Scan(pixels("neovascular"))
+    report = replace(compose(wet, ScriptedAnalyser().analyse(wet)), review=Review(doctor))
+    text = printed(report, tmp_path)
+    assert "Signs of neovascular AMD" in text and text.count("overruled") == overruled
+    page = page_pixels(replace(report, figures=()))
+    for red in ((0xB3, 0x47, 0), (0xD5, 0x5E, 0)):
+        assert (page == red).all(axis=2).any() == alarm
+
+
+def test_a_huge_picture_is_drawn_at_the_size_of_the_page():
+    huge = Scan(pixels("dme", shape=(1, 6000, 8192)))
+    analysis = ScriptedAnalyser().analyse(huge)
+    tracemalloc.start()
+    figure = figure_of(huge, analysis, 0, only_tissue=False)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert figure.heated.shape == (1500, 2048, 3) and peak < 200e6
+    heat = np.argwhere(figure.heated[..., 0] != figure.heated[..., 2]).mean(axis=0)
+    assert heat * figure.shrunk == pytest.approx((6000 * 0.475, 4096), abs=10)
+
+
+def test_a_report_replaces_an_earlier_one_but_no_picture_of_its_scan(scan, tmp_path):
+    exports.pictures(tmp_path, exports.noise())
+    picture = next(tmp_path.glob("*.png"))
+    with pytest.raises(CircWaveError, match="is an input"):
+        check_report_target(picture, tmp_path, replace=True)
+    (earlier,) = save_report(report_of(scan), tmp_path / "report.dcm")
+    check_report_target(earlier, picture, replace=True)
 
 
 def test_the_grid_is_where_the_doctor_put_it(scan, tmp_path):
@@ -192,6 +239,9 @@ def test_dicom_passes_the_validator_and_joins_the_source_study(scan, tmp_path, s
         assert [line for line in run("dciodvfy", file).splitlines() if "Error" in line] == []
     document, *captures = map(dcmread, files)
     assert document.EncapsulatedDocument.startswith(b"%PDF") and document.Modality == "DOC"
+    vouched = anonymise and not report.figures
+    assert document.BurnedInAnnotation == ("NO" if vouched else "YES")
+    assert ("PatientIdentityRemoved" in document) == vouched
     for capture, figure in zip(captures, report.figures, strict=True):
         assert np.array_equal(capture.pixel_array, figure.heated)
         assert capture.StudyInstanceUID == document.StudyInstanceUID

@@ -6,7 +6,9 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from circwave.readers import read_scan
 from circwave.scan import Eye
+from circwave_gui.records.store import Records
 from tests.gui.records.desk import Desk, click, export, type_file_name
 from tests.gui.records.scripted import pixels
 
@@ -220,3 +222,20 @@ def test_the_csv_has_both_verdicts_and_text_stays_text(desk, morning, tmp_path):
     wanted = {"patient_name": "'+1+1<b>", "verdict": "amd", "neovascular": "yes", "eye": "OD"}
     wanted |= {"p_amd": "0.9000", "doctor_verdict": "dme", "doctor_comment": "'@home"}
     assert rows[1].items() >= wanted.items()
+
+
+@pytest.mark.parametrize("doctor", ["neovascular", "amd", None])
+def test_in_the_csv_agreement_reads_as_agreement(desk, tmp_path, doctor):
+    for seed, finding in enumerate(("neovascular", "amd")):
+        Records().set_verdict(read_scan(export(tmp_path / "in", finding, finding, seed)), doctor)
+    desk.add(tmp_path / "in")
+    desk.worklist.export_csv()
+    type_file_name(tmp_path / "list")
+    desk.settle()
+    with (tmp_path / "list.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 2
+    for row in rows:
+        said = row["doctor_verdict"], row["doctor_neovascular"]
+        assert (said == (row["verdict"], row["neovascular"])) == (row["patient_id"] == doctor)
+        assert any(said) == bool(doctor)
