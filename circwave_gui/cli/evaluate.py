@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
     with progress_bar("Grading") as show:
         results = grade_examples(analyser, examples, on_progress=show)
-    scores = score_results(results, [e.label for e in examples], groups, analyser.info.classes)
+    scores = score_results(results, [e.label for e in examples], groups, analyser.model.classes)
     scores |= {
         "model": analyser.info.version,
         "left_out_as_trained": left_out,

@@ -27,24 +27,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="take each scan without a patient number for a patient of its own",
     )
+    parser.add_argument(
+        "--masks",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="a folder of PNG lesion masks, named like their pictures",
+    )
+    parser.add_argument(
+        "--checkpoint",
+        type=Path,
+        metavar="DIR",
+        help="keep the work here; the same command then resumes where it stopped",
+    )
     options.add_device(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     check_target(arguments.output, replace=arguments.force)
+    import numpy as np
     from tqdm import tqdm
 
     from circwave.analysis import Analyser
     from circwave.analysis.scoring import grade_examples, score_results, unseen_by
+    from circwave.datasets.masks import with_masks
     from circwave.devices import choose_device, device_name
     from circwave.model.storage import save_model
     from circwave.training.loop import Epoch
     from circwave.training.start import check_start, read_start
     from circwave.training.train import (
-        HELD_OUT,
         Run,
         held_out_split,
-        split_among_unseen,
+        split_for_adapting,
         train_model,
     )
     from circwave_gui.cli.evaluate import as_text
@@ -58,10 +73,13 @@ def run(arguments: argparse.Namespace) -> int:
     recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs)
     device = device_name(choose_device(arguments.device))
     data, groups = read_patients(arguments, arguments.assume_independent)
+    data = with_masks(data, arguments.masks)
     split, fair = held_out_split(data, groups, arguments.seed), True
     if start and start.pictures:
         unseen = unseen_by(Analyser(arguments.start_from, "cpu"), data.examples, groups)
-        split = split_among_unseen(data.targets, groups, unseen, HELD_OUT, arguments.seed)
+        roots = [Path(root).resolve() for root in arguments.data]
+        sources = np.argmax([[e.path.is_relative_to(r) for r in roots] for e in data.examples], 1)
+        split = split_for_adapting(data.targets, groups, unseen, sources, arguments.seed)
         fair = set(split.test) <= set(unseen)
     print(f"Training on {len(split.train):,} B-scans on {device}", file=sys.stderr)
     with (
@@ -73,7 +91,9 @@ def run(arguments: argparse.Namespace) -> int:
             epochs.set_postfix(loss=f"{epoch.loss:.3f}", refresh=False)
             epochs.update(epoch.number - epochs.n)
 
-        watched = Run(arguments.device, arguments.seed, start, show, on_epoch)
+        watched = Run(
+            arguments.device, arguments.seed, start, show, on_epoch, checkpoint=arguments.checkpoint
+        )
         model = train_model(data, groups, split, recipe, watched)
     save_model(model, arguments.output, arguments.force)
 

@@ -1,15 +1,18 @@
 """What an analysis found. The window, the report and the JSON only present these records."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.findings import NEOVASCULAR
+from circwave.masks import Mask
 from circwave.preprocessing.geometry import Geometry
 
-# A verdict is one of the model's class names (the shipped model's are these three) or a refusal.
+# A verdict is one of a model's classes (the shipped model's are these), OTHER or a refusal.
 NORMAL, AMD, DME = "normal", "amd", "dme"
+OTHER = "other"  # one of `findings.OTHER_DISEASES`, which the findings name
 UNCERTAIN, UNGRADABLE = "uncertain", "ungradable"
 
 
@@ -17,7 +20,8 @@ UNCERTAIN, UNGRADABLE = "uncertain", "ungradable"
 class ModelInfo:
     name: str
     fingerprint: str  # of the file's content: results are current only while this matches
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # the keys of `probabilities`
+    other_diseases: tuple[str, ...] = ()  # the classes that give the verdict OTHER
 
     @property
     def version(self) -> str:
@@ -37,32 +41,94 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class BScanResult:
+class LayerGuide:
+    """Bruch's membrane as the network sees it, in pixels of the B-scan as acquired."""
+
+    columns: NDArray[np.float64]
+    bruch: NDArray[np.float64]  # a row for each of `columns`
+    spread: NDArray[np.float64]  # rows of doubt; infinite where it lies beyond the window
+
+
+class Graded:
+    """What a B-scan's result and an eye's have in common."""
+
+    verdict: str
+    probabilities: Mapping[str, float] | None  # given that it is none of the other diseases
+    other_chances: Mapping[str, float]
+    findings: tuple[str, ...]  # most urgent first
+
+    @property
+    def neovascular(self) -> bool:
+        return NEOVASCULAR in self.findings
+
+    @property
+    def chances(self) -> dict[str, float]:
+        """Of every class, the other diseases included. Empty when ungradable."""
+        rest = max(1 - sum(self.other_chances.values()), 0)
+        usual = {name: rest * chance for name, chance in (self.probabilities or {}).items()}
+        return usual | dict(self.other_chances)
+
+    @property
+    def likeliest_disease(self) -> str | None:
+        diseases = {name: chance for name, chance in self.chances.items() if name != NORMAL}
+        return max(diseases, key=diseases.__getitem__, default=None)
+
+    @property
+    def label(self) -> str:
+        """The verdict, but with the disease's own name in place of OTHER."""
+        if self.verdict != OTHER:
+            return self.verdict
+        # A user's model may have a class that is itself called "other".
+        return max((OTHER, *self.other_chances), key=lambda name: self.chances.get(name, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class BScanResult(Graded):
     index: int
     verdict: str
     reason: str | None = None  # plain words when uncertain or ungradable
     probabilities: Mapping[str, float] | None = None  # None when ungradable
-    neovascular: bool = False  # signs of neovascular AMD
+    findings: tuple[str, ...] = ()
     evidence: Evidence | None = None  # None when ungradable or not asked for
     extent: float = 1.0  # the share of the B-scan's width with evidence of disease
+    other_chances: Mapping[str, float] = field(default_factory=dict)
+    faint: frozenset[str] = frozenset()  # those of the findings that are small or unsure
+    mask: Mask | None = None  # None when ungradable
+    poor: bool = False  # graded, but the picture is too poor to rule anything out
+    guide: LayerGuide | None = None
 
-    @property
-    def likeliest_disease(self) -> str | None:
-        diseases = {name: p for name, p in (self.probabilities or {}).items() if name != NORMAL}
-        return max(diseases, key=diseases.__getitem__, default=None)
+    def with_only(self, findings: Collection[str]) -> "BScanResult":
+        kept = tuple(name for name in self.findings if name in findings)
+        if kept == self.findings:
+            return self
+        mask = self.mask and self.mask.only(kept)
+        return replace(self, findings=kept, faint=self.faint.intersection(kept), mask=mask)
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Analysis(Graded):
     """The verdict for an eye, or for one B-scan when the scan has no more."""
 
     model: ModelInfo
     verdict: str
     reason: str | None
     probabilities: Mapping[str, float] | None
-    neovascular: bool
+    findings: tuple[str, ...]  # every one that is on any of `bscans`
     bscans: tuple[BScanResult | None, ...]  # None where a cancelled analysis did not get
     telling: tuple[int, ...]  # the B-scans behind the verdict, most telling first
+    other_chances: Mapping[str, float] = field(default_factory=dict)
+
+    def bscans_with(self, finding: str) -> tuple[int, ...]:
+        """The plainest first: by the area outlined, or else by the chance of that disease."""
+
+        def plainness(result: BScanResult) -> tuple[float, ...]:
+            outlined = result.mask and finding in result.mask.findings
+            area = float(np.nansum(result.mask.depths(finding))) if result.mask and outlined else 0
+            chance = round(result.chances.get(finding, 0), 1)
+            return area, finding not in result.faint, chance, result.extent
+
+        showing = [result for result in self.bscans if result and finding in result.findings]
+        return tuple(result.index for result in sorted(showing, key=plainness, reverse=True))
 
     @property
     def complete(self) -> bool:

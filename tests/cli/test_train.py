@@ -106,6 +106,19 @@ def test_one_seed_gives_one_model(patients):
     torch.testing.assert_close(first.state_dict(), second.state_dict(), rtol=0, atol=0)
 
 
+def test_a_resumed_training_ends_where_an_unbroken_one_does(patients, tmp_path):
+    recipe, split, epochs = replace(BRIEF, epochs=3), held_out_split(*patients), []
+    run = Run("cpu", on_epoch=lambda epoch: epochs.append(epoch.number), checkpoint=tmp_path)
+    with pytest.raises(Cancelled):
+        train_model(*patients, split, recipe, replace(run, cancelled=lambda: len(epochs) == 2))
+    resumed = train_model(*patients, split, recipe, run)
+    assert epochs == [1, 2, 3]
+    unbroken = train_model(*patients, split, recipe, Run("cpu"))
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
+    with pytest.raises(CircWaveError, match="no checkpoint of this training"):
+        train_model(*patients, split, recipe, replace(run, seed=1))
+
+
 def test_a_patient_on_both_sides_is_refused(patients):
     with pytest.raises(CircWaveError, match="both sides"):
         train_model(*patients, Split(np.arange(16), np.arange(15, 20)), BRIEF)

@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import skimage.data
+from PIL import Image, ImageDraw
 
 from circwave.preprocessing.borders import strip_borders
 from circwave.preprocessing.retina import locate_retina
@@ -75,6 +76,65 @@ HARMLESS = {
     "burned-in icon": with_icon,
 }
 SCANNERS = {"grainy scanner": grainy_scanner, "soft scanner": soft_scanner}
+
+
+def annotated(draw, level):
+    """A mark in the middle of the retina, drawn with another library than training's marks."""
+
+    def mark(pixels):
+        retina, picture = locate_retina(pixels), Image.fromarray(pixels)
+        place = np.random.default_rng(int(pixels.sum())).integers(44, 84)
+        x = retina.left + (place + 0.5) / len(retina.band) * (retina.right - retina.left)
+        draw(ImageDraw.Draw(picture), x, retina.surface[place], retina.baseline[place], level)
+        return np.array(picture)
+
+    return mark
+
+
+def caliper(pen, x, top, bottom, level):
+    pen.line(
+        [(x - 6, top), (x + 6, top), (x, top), (x, bottom), (x - 6, bottom), (x + 6, bottom)], level
+    )
+    pen.text((x + 8, (top + bottom) / 2), "284 µm", level, font_size=15, anchor="lm")
+
+
+def arrow(pen, x, top, bottom, level):
+    y = (top + 2 * bottom) / 3
+    pen.line([(x + 45, y - 70), (x, y)], level, 3)
+    pen.polygon([(x - 2, y + 3), (x + 2, y - 16), (x + 14, y - 8)], level)
+
+
+def ring(pen, x, top, bottom, level):
+    pen.ellipse([x - 45, top + 5, x + 45, bottom + 8], outline=level, width=2)
+
+
+def star(pen, x, top, bottom, level):
+    pen.text((x, (top + bottom) / 2), "*", level, font_size=44, anchor="mm")
+
+
+def remark(pen, x, top, bottom, level):
+    pen.text((x, top), "see here, 12/03", level, font_size=18, anchor="mm")
+
+
+MARKS = {
+    f"{draw.__name__}, {colour}": annotated(draw, level)
+    for draw in (caliper, arrow, ring, star, remark)
+    for colour, level in (("white", 255), ("grey", 150))
+}
+
+
+def curved(pixels):
+    """As in a short-sighted eye, with black where the picture has moved away."""
+    cleaned = np.pad(strip_borders(pixels.copy())[0], ((0, 160), (0, 0)))
+    columns, rows = np.meshgrid(*(np.arange(n, dtype=np.float32) for n in cleaned.shape[::-1]))
+    sag = 160 * (1 - (2 * columns / cleaned.shape[1] - 1) ** 2)
+    return cv2.remap(cleaned, columns, rows - sag, cv2.INTER_LINEAR)
+
+
+def noisy(pixels):
+    return as_bytes(
+        0.6 * pixels + np.random.default_rng(int(pixels.sum())).normal(30, 60, pixels.shape)
+    )
 
 
 def drowned(pixels):

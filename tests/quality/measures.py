@@ -8,14 +8,14 @@ import torch
 
 from circwave.analysis.scoring import unseen_by
 from circwave.datasets import patient_groups, read_labelled
+from circwave.datasets.masks import read_mask
 from circwave.preprocessing.pipeline import preprocess
 from circwave.scan import Scan
-from circwave.training.outlines import read_lesions
 
 
-def held_out(analyser, data_folder):
-    """The Kermany examples of patients that the model never trained on, and their groups."""
-    examples = read_labelled([data_folder / "kermany", data_folder / "kermany-lesions"]).examples
+def held_out(analyser, data_folder, folders=("kermany", "kermany-lesions")):
+    """The examples of patients that the model never trained on, and their groups."""
+    examples = read_labelled([data_folder / folder for folder in folders]).examples
     groups = patient_groups(examples)
     unseen = unseen_by(analyser, examples, groups)
     return [examples[place] for place in unseen], groups[unseen]
@@ -27,7 +27,7 @@ def grade(analyser, pictures, heatmaps=False):
 
 
 def likeliest(result):
-    return result.probabilities and max(result.probabilities, key=result.probabilities.get)
+    return max(result.chances, key=result.chances.get, default=None)
 
 
 def hottest(result):
@@ -37,13 +37,13 @@ def hottest(result):
 
 def pointing(analyser, examples):
     """For each outlined scan, whether the hottest point is within 15 px of an outlined lesion."""
-    outlined = [(e.pixels(), read_lesions(e, e.pixels().shape)) for e in examples]
+    outlined = [(e.pixels(), read_mask(e)) for e in examples]
     outlined = [(pixels, mask) for pixels, mask in outlined if mask is not None]
     results = grade(analyser, [pixels for pixels, _ in outlined], heatmaps=True)
     return np.array(
         [
             bool(result.evidence)
-            and cv2.distanceTransform(1 - mask, cv2.DIST_L2, 5)[hottest(result)] <= 15
+            and cv2.distanceTransform(np.uint8(mask == 0), cv2.DIST_L2, 5)[hottest(result)] <= 15
             for result, (_, mask) in zip(results, outlined, strict=True)
         ]
     )

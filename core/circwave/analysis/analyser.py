@@ -2,28 +2,26 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from circwave.analysis import screening
-from circwave.analysis.bscan_verdict import judge_bscan
+from circwave.analysis.bscan_verdict import completed, judge_bscan, settled
 from circwave.analysis.explanation import explain
 from circwave.analysis.eye_verdict import judge_eye
+from circwave.analysis.inspection import Place, inspect
 from circwave.analysis.lanes import in_lanes
-from circwave.analysis.runner import Reading, Runner
+from circwave.analysis.runner import Runner
 from circwave.devices import choose_device, device_name
 from circwave.model.storage import load_model
 from circwave.preprocessing.geometry import Geometry
-from circwave.preprocessing.pipeline import Method, Preprocessed, preprocess
+from circwave.preprocessing.pipeline import preprocess
 from circwave.results import UNGRADABLE, Analysis, BScanResult, Explanation
-from circwave.scan import Pattern, Scan
-
-Place = tuple[Scan, int]  # one B-scan
+from circwave.scan import Scan
 
 
 class Analyser:
@@ -33,7 +31,7 @@ class Analyser:
         chosen = choose_device(device)
         self.model, self.info = load_model(model)
         self._runner = Runner(self.model, chosen)
-        # Only the shipped model is known to refuse junk, so it screens for every other model.
+        # Only the shipped model is known to refuse junk and to outline, so it helps any other.
         shipped, shipped_info = (self.model, self.info) if model is None else load_model()
         self._screen = None if shipped_info == self.info else Runner(shipped, chosen)
 
@@ -69,12 +67,17 @@ class Analyser:
         return [judge_eye(scan, list(islice(results, len(scan))), self.info) for scan in scans]
 
     def explain(self, scan: Scan, index: int) -> Explanation:
-        return explain(scan.pixels[index], scan.spacing.axial, self.model.extractor)
+        extractor, pixels = self.model.extractor, scan.pixels[index]
+        (seen,) = inspect([(scan, index)], self._runner)
+        if not isinstance(seen, str):
+            return explain(pixels, seen.window, extractor)
+        refused = preprocess(pixels, scan.spacing.axial, extractor.design.preprocessing)
+        return explain(pixels, refused, extractor)
 
     def grade_window(self, image: NDArray[Any], geometry: Geometry) -> BScanResult:
         """Grade an already preprocessed image, such as one rebuilt from sub-bands. Not screened."""
         (reading,) = self._runner.read(image[None])
-        return judge_bscan(0, reading._replace(faults=None), self.model, geometry)
+        return settled(judge_bscan(0, reading._replace(faults=None), self.model, geometry))
 
     def _graded(
         self, places: Sequence[Place], heatmaps: bool, cancelled: Callable[[], bool] | None = None
@@ -86,45 +89,25 @@ class Analyser:
         return spread(partial(self._grade, heatmaps=heatmaps), wanted)
 
     def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
-        read = self._read(places, self.model.extractor.design.preprocessing, self._runner)
-        screened = self._read(places, "adaptive", self._screen) if self._screen else read
-        results = []
-        for (_, index), own, screen in zip(places, read, screened, strict=True):
-            if isinstance(own, str) or isinstance(screen, str):
-                reason = next(part for part in (screen, own) if isinstance(part, str))
-                results.append(BScanResult(index, UNGRADABLE, reason))
-                continue
-            reading, geometry = own
-            result = judge_bscan(
-                index, reading._replace(faults=screen[0].faults), self.model, geometry
-            )
-            results.append(result if heatmaps else replace(result, evidence=None))
-        return results
-
-    def _read(
-        self, places: Sequence[Place], method: Method, runner: Runner
-    ) -> list[tuple[Reading, Geometry] | str]:
-        """For each B-scan the model's reading, or why it was not asked."""
-        windows = [_window(place, method) for place in places]
-        images = [window.image for window in windows if not isinstance(window, str)]
-        readings = iter(runner.read(np.stack(images)) if images else ())
-        return [w if isinstance(w, str) else _placed(next(readings), w) for w in windows]
+        results = _judged(places, self._runner, screens=not self._screen)
+        if self._screen:
+            pairs = zip(results, _judged(places, self._screen, screens=True), strict=True)
+            results = [completed(own, shipped, self.model) for own, shipped in pairs]
+        return [r if heatmaps else replace(r, evidence=None) for r in map(settled, results)]
 
 
-def _placed(reading: Reading, window: Preprocessed) -> tuple[Reading, Geometry]:
-    if reading.faults is not None:
-        reading = reading._replace(faults=screening.with_closure(reading.faults, window.retina))
-    return reading, window.geometry
+@cache
+def shipped_analyser() -> Analyser:
+    return Analyser()
 
 
-def _window(place: Place, method: Method) -> Preprocessed | str:
-    scan, index = place
-    if scan.pattern == Pattern.CIRCLE:
-        return screening.CIRCLE
-    if scan.other_site:
-        return screening.OTHER_SITE.format(scan.other_site)
-    done = preprocess(scan.pixels[index], scan.spacing.axial, method)
-    if done is None:
-        return screening.BLANK
-    fault = screening.plain_fault(done) if method == "adaptive" else None
-    return fault or done
+def _judged(places: Sequence[Place], runner: Runner, screens: bool) -> list[BScanResult]:
+    results = []
+    for (_, index), seen in zip(places, inspect(places, runner), strict=True):
+        if isinstance(seen, str):
+            results.append(BScanResult(index, UNGRADABLE, seen))
+            continue
+        reading = seen.reading if screens else seen.reading._replace(faults=None)
+        grainy = screens and screening.is_grainy(seen.window)
+        results.append(judge_bscan(index, reading, runner.model, seen.window.geometry, grainy))
+    return results

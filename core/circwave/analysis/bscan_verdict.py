@@ -1,53 +1,123 @@
-"""From a model's numbers to the verdict on one B-scan."""
+"""From a model's numbers to the verdict and the findings of one B-scan."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+import numpy as np
+
+from circwave.analysis import screening
+from circwave.analysis.outlines import outline
+from circwave.analysis.relocation import layer_guide
 from circwave.analysis.runner import Reading
-from circwave.analysis.screening import DOUBT_FROM, REFUSE_FROM, likeliest_fault
+from circwave.findings import FINDINGS, NEOVASCULAR, OTHER_DISEASES, OUTLINED, by_urgency
+from circwave.masks import Mask
 from circwave.model.model import Model
+from circwave.networks.base import SIGNS, UNKNOWN_DISEASE
 from circwave.preprocessing.geometry import Geometry
-from circwave.results import AMD, NORMAL, UNCERTAIN, UNGRADABLE, BScanResult, Evidence
+from circwave.results import AMD, DME, NORMAL, OTHER, UNCERTAIN, UNGRADABLE, BScanResult, Evidence
 
 SURE_OF_DISEASE, SURE_OF_NORMAL = 0.65, 0.8  # a missed disease costs more than a second look
-NEOVASCULAR_FROM, OTHER_FROM = 0.5, 0.5
+CLEAR_SIGN = 0.9  # a less likely one is faint
 WARM = 64  # of the heat map's 255
 OTHER_DISEASE = "The retina looks abnormal, but not like a disease that the model knows."
+POOR = "The picture is poor, or unlike the scans that the model learnt from."
+TOO_GRAINY = "The picture is too noisy to rule out a small lesion."
+UNFAMILIAR = "The retina is unlike those that the model learnt from."
 
 
-def judge_bscan(index: int, reading: Reading, model: Model, geometry: Geometry) -> BScanResult:
-    fault, chance_of_fault = (
-        ("", 0.0) if reading.faults is None else likeliest_fault(reading.faults)
-    )
-    if chance_of_fault >= REFUSE_FROM:
+def judge_bscan(
+    index: int, reading: Reading, model: Model, geometry: Geometry, grainy: bool = False
+) -> BScanResult:
+    """What one model makes of a B-scan. `settled` has the last word."""
+    if fault := screening.refusal(reading):
         return BScanResult(index, UNGRADABLE, fault)
-
-    probabilities = dict(zip(model.classes, reading.probabilities.tolist(), strict=True))
-    likeliest = max(probabilities, key=probabilities.__getitem__)
-    wet, other = (0.0, 0.0) if reading.findings is None else reading.findings.tolist()
-    if other >= OTHER_FROM:
+    chances = dict(zip(model.classes, reading.probabilities.tolist(), strict=True))
+    others = {name: chances[name] for name in OTHER_DISEASES if name in chances}
+    likeliest = max(chances, key=chances.__getitem__)
+    signs = {} if reading.signs is None else dict(zip(SIGNS, reading.signs.tolist(), strict=False))
+    thresholds = model.calibration.thresholds
+    sureness = sum(others.values()) if likeliest in others else chances[likeliest]
+    if signs.get(UNKNOWN_DISEASE, 0) >= thresholds[UNKNOWN_DISEASE]:
         doubt: str | None = OTHER_DISEASE
-    elif chance_of_fault >= DOUBT_FROM:
-        doubt = "The picture is poor, or unlike the scans that the model learnt from."
-    elif reading.strangeness > 1:
-        doubt = "The retina is unlike those that the model learnt from."
-    elif probabilities[likeliest] < (SURE_OF_NORMAL if likeliest == NORMAL else SURE_OF_DISEASE):
-        doubt = close_call(probabilities)
+    elif screening.chance_of_fault(reading) >= screening.DOUBT_FROM:
+        doubt = POOR
+    elif grainy and likeliest == NORMAL:
+        doubt = TOO_GRAINY
+    elif reading.ood_score > 1:
+        doubt = UNFAMILIAR
+    elif sureness < (SURE_OF_NORMAL if likeliest == NORMAL else SURE_OF_DISEASE):
+        doubt = close_call(chances)
     else:
         doubt = None
 
-    evidence = Evidence(dict(zip(model.diseases, reading.heat, strict=True)), geometry)
-    extent = float((reading.heat.max((0, 1)) >= WARM).mean())
-    neovascular = (
-        likeliest == AMD and model.calibration.knows_neovascular and wet >= NEOVASCULAR_FROM
+    if likeliest != AMD:
+        signs.pop(NEOVASCULAR, None)
+    if likeliest in others and not doubt:
+        signs[likeliest] = max(sureness, signs.get(likeliest, 0), thresholds[likeliest])
+    found = {name for name in FINDINGS if name in signs and signs[name] >= thresholds[name]}
+    faint, mask = {name for name in found if signs[name] < CLEAR_SIGN}, None
+    if reading.lesions is not None:
+        mask, faint_lesions = outline(reading.lesions, geometry, thresholds)
+        found, faint = found.union(mask.findings), faint | faint_lesions
+    usual = {name: chance for name, chance in chances.items() if name not in others}
+    total = sum(usual.values())
+    return BScanResult(
+        index,
+        UNCERTAIN if doubt else OTHER if likeliest in others else likeliest,
+        doubt,
+        {name: chance / total if total else 1 / len(usual) for name, chance in usual.items()},
+        by_urgency(found),
+        Evidence(dict(zip(model.diseases, reading.heat, strict=True)), geometry),
+        extent=float((reading.heat.max((0, 1)) >= WARM).mean()),
+        other_chances=others,
+        faint=frozenset(faint & found),
+        mask=mask,
+        poor=doubt in (POOR, TOO_GRAINY),
+        guide=None if reading.lines is None else layer_guide(reading.lines, geometry),
     )
-    verdict = UNCERTAIN if doubt else likeliest
-    return BScanResult(index, verdict, doubt, probabilities, neovascular, evidence, extent)
 
 
-def close_call(probabilities: Mapping[str, float]) -> str:
-    first, second = sorted(probabilities, key=probabilities.__getitem__, reverse=True)[:2]
+def completed(own: BScanResult, shipped: BScanResult, model: Model) -> BScanResult:
+    """A user's model decides between its classes. The shipped one adds every refusal, finding,
+    outline and other disease that the user's data said nothing about."""
+    if UNGRADABLE in (own.verdict, shipped.verdict):
+        return shipped if shipped.verdict == UNGRADABLE else own
+    taught = set(model.calibration.taught)
+    likeliest = max(own.chances, key=own.chances.__getitem__)
+    new_to_it = shipped.verdict == OTHER and shipped.likeliest_disease not in model.classes
+    if new_to_it and likeliest in (NORMAL, AMD, DME):
+        own = replace(shipped, probabilities=own.probabilities)
+    elif shipped.poor or (shipped.reason == OTHER_DISEASE and likeliest in (NORMAL, AMD, DME)):
+        own = replace(own, verdict=UNCERTAIN, reason=shipped.reason)
+    sources = {name: own if name in taught else shipped for name in FINDINGS}
+    found = [name for name, source in sources.items() if name in source.findings]
+    mask = shipped.mask
+    if mask and own.mask and taught.intersection(OUTLINED):
+        mine, theirs = own.mask.only(taught).on_scan(), mask.only(set(OUTLINED) - taught).on_scan()
+        mask = Mask.of(np.where(mine > 0, mine, theirs), mask.columns)
+    faint = frozenset(name for name in found if name in sources[name].faint)
+    return replace(
+        own, findings=tuple(found), faint=faint, mask=mask, poor=shipped.poor, guide=shipped.guide
+    )
+
+
+def settled(result: BScanResult) -> BScanResult:
+    """A normal B-scan has no findings: faint ones give way, and clear ones make it uncertain."""
+    if result.verdict != NORMAL or not result.findings:
+        return result
+    clear = [name for name in result.findings if name not in result.faint]
+    if not clear:
+        return result.with_only(())
+    reason = f"It looks normal but for {FINDINGS[clear[0]].wording}."
+    return replace(result, verdict=UNCERTAIN, reason=reason)
+
+
+def close_call(chances: Mapping[str, float]) -> str:
+    first, second = sorted(chances, key=chances.__getitem__, reverse=True)[:2]
     return f"A close call between {spoken(first)} and {spoken(second)}."
 
 
 def spoken(name: str) -> str:
+    if name in OTHER_DISEASES:
+        return FINDINGS[name].wording
     return name.upper() if len(name) <= 3 else name

@@ -8,15 +8,16 @@ from numpy.typing import NDArray
 from circwave.model.extractor import Extractor
 from circwave.preprocessing import window
 from circwave.preprocessing.geometry import Geometry
-from circwave.preprocessing.pipeline import preprocess
+from circwave.preprocessing.pipeline import Preprocessed
 from circwave.results import Explanation, Picture
 
 BAND_COLOUR, BASELINE_COLOUR = (230, 159, 0), (86, 180, 233)
 
 
 @torch.no_grad()
-def explain(pixels: NDArray[np.uint8], axial_um: float | None, extractor: Extractor) -> Explanation:
-    done = preprocess(pixels, axial_um, extractor.design.preprocessing)
+def explain(
+    pixels: NDArray[np.uint8], done: Preprocessed | None, extractor: Extractor
+) -> Explanation:
     if done is None:
         rows, columns = pixels.shape
         whole = Geometry((rows, columns), 0, columns, np.full(2, -0.5, np.float32), 0, rows)

@@ -8,7 +8,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from circwave.analysis.bscan_verdict import OTHER_DISEASE, close_call, spoken
-from circwave.results import AMD, NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult, ModelInfo
+from circwave.analysis.eye_findings import SPARSE, confirmed, findings_of
+from circwave.findings import FINDINGS, HOLE, MEMBRANE, OCCLUSION, OTHER_DISEASES
+from circwave.results import (
+    AMD,
+    DME,
+    NORMAL,
+    OTHER,
+    UNCERTAIN,
+    UNGRADABLE,
+    Analysis,
+    BScanResult,
+    ModelInfo,
+)
 from circwave.scan import Pattern, Scan
 
 SICK_RUN, DOUBTFUL_RUN = 0.85, 0.5  # mean chance of disease over neighbouring B-scans
@@ -16,29 +28,29 @@ CLEARLY_ABNORMAL = 0.9  # for one B-scan alone
 # A second disease on this share of as many B-scans makes a close call. Dry AMD can wait and
 # fluid cannot, so it gives way sooner.
 RIVAL_SHARE, RIVAL_SHARE_OF_DRY_AMD = 0.6, 0.25
-SPARSE = 25  # B-scans; up to this, a lesion may show on only one
+# On how many B-scans, against others, a disease must show to be the main one.
+OCCLUSION_SHARE, HOLE_SHARE_OF_AMD, HOLE_SHARE_OF_DME, DME_SHARE_OF_MEMBRANE = 0.25, 0.25, 0.15, 0.5
 DENSE = 64  # B-scans; in a denser raster one artefact spans two of them
 SPECK_WIDTH, BSCANS_PER_SPECK = 0.1, 20
 CENTRAL_SHARE = 1 / 6  # the central millimetre of a 6 mm raster
 MOST_TELLING = 6
+SATURATED = 0.97  # above this, one chance says no more than another
 CANCELLED = "The analysis was cancelled before every B-scan was graded."
 
 Run = Sequence[BScanResult]
 
 
 def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInfo) -> Analysis:
+    results = confirmed(results)
     graded = [result for result in results if result and result.probabilities]
-    blank = Analysis(model, UNCERTAIN, CANCELLED, None, False, tuple(results), ())
+    blank = Analysis(model, UNCERTAIN, CANCELLED, None, findings_of(results), tuple(results), ())
     if not graded:
         if None in results:
             return blank
         reasons = Counter(result.reason for result in results if result)
         return replace(blank, verdict=UNGRADABLE, reason=reasons.most_common(1)[0][0])
     if len(results) == 1 and not scan.missing:
-        only = graded[0]
-        return Analysis(
-            model, only.verdict, only.reason, only.probabilities, only.neovascular, (only,), (0,)
-        )
+        return _concluded(blank, graded[0].verdict, graded[0].reason, graded, graded)
 
     runs = _runs(graded, 2 if len(results) <= DENSE else 3)
     sick_runs = [run for run in runs if _sickness(run) >= SICK_RUN]
@@ -52,36 +64,62 @@ def judge_eye(scan: Scan, results: Sequence[BScanResult | None], model: ModelInf
     ranked = sorted(graded, key=lambda result: -_sickness([result]))
     doubt, behind = _doubt(scan, results, [r for r in ranked if r not in specks], worst_run)
     central = sorted(graded, key=lambda result: abs(result.index - (len(results) - 1) / 2))
+    if not doubt:  # what specks there are stay marked by their verdict, but are no findings
+        blank = replace(blank, findings=(), bscans=tuple(r and r.with_only(()) for r in results))
+    verdict = UNCERTAIN if doubt else NORMAL
+    return _concluded(
+        blank, verdict, doubt, behind or worst_run, behind or (central[0], *ranked[:2])
+    )
+
+
+def _concluded(
+    blank: Analysis, verdict: str, reason: str | None, behind: Run, telling: Run
+) -> Analysis:
     return replace(
         blank,
-        verdict=UNCERTAIN if doubt else NORMAL,
-        reason=doubt,
-        probabilities=_mean(behind or worst_run),
-        neovascular=any(map(_is_wet, behind)),
-        telling=_indices(behind or (central[0], *ranked[:2])),
+        verdict=verdict,
+        reason=reason,
+        probabilities=_mean([result.probabilities or {} for result in behind]),
+        other_chances=_mean([result.other_chances for result in behind]),
+        telling=tuple(dict.fromkeys(result.index for result in telling))[:MOST_TELLING],
     )
 
 
 def _diseased(blank: Analysis, sick: Run, graded: Run) -> Analysis:
-    (disease, count), *others = Counter(result.verdict for result in sick).most_common()
+    counts = Counter(result.label for result in sick)
+    disease = _main_disease(counts, len(blank.bscans))
     dry = disease == AMD and not any(result.neovascular for result in sick)
-    if others and others[0][1] >= (RIVAL_SHARE_OF_DRY_AMD if dry else RIVAL_SHARE) * count:
-        ranked = sorted(sick, key=lambda result: -_weight(result, result.verdict))
-        chances = _mean(sick)
-        wet = any(result.neovascular for result in sick)
-        return replace(
-            blank, reason=close_call(chances), probabilities=chances, neovascular=wet,
-            telling=_indices(ranked),
-        )  # fmt: skip
-    showing = [r for r in graded if r.verdict == disease or (disease == AMD and _is_wet(r))]
-    wet_ones = [result for result in showing if result.neovascular]
-    wet = bool(_runs(wet_ones, 1 if len(blank.bscans) <= SPARSE else 2))
-    ranked = sorted(showing, key=lambda r: (wet and not r.neovascular, -_weight(r, disease)))
-    chances = _mean([result for result in sick if result.verdict == disease])
-    return replace(
-        blank, verdict=disease, reason=None, probabilities=chances, neovascular=wet,
-        telling=_indices(ranked),
-    )  # fmt: skip
+    rival = max(
+        (n for name, n in counts.items() if name not in (disease, *OTHER_DISEASES)), default=0
+    )
+    share = RIVAL_SHARE_OF_DRY_AMD if dry else RIVAL_SHARE
+    if disease not in OTHER_DISEASES and rival >= share * counts[disease]:
+        usual = [result for result in sick if result.verdict != OTHER]
+        ranked = sorted(usual, key=lambda result: -_weight(result, result.label))
+        reason = close_call(_mean([result.chances for result in usual]))
+        return _concluded(blank, UNCERTAIN, reason, usual, ranked)
+    showing = [r for r in graded if r.label == disease or (disease == AMD and _is_wet(r))]
+    ranked = sorted(showing, key=lambda r: (not r.neovascular, -_weight(r, disease)))
+    behind = [result for result in sick if result.label == disease]
+    return _concluded(blank, behind[0].verdict, None, behind, ranked)
+
+
+def _main_disease(counts: Counter[str], bscans: int) -> str:
+    """The commonest on the sick B-scans, but for the diseases whose reach misleads.
+
+    A hole is narrow, and the cysts round it look like DME on more B-scans than it has. A membrane
+    is wide, and lies over many a retina with another disease.
+    """
+    least = 1 if bscans <= SPARSE else 2
+    if counts[OCCLUSION] >= max(2, OCCLUSION_SHARE * counts.total()):
+        return OCCLUSION
+    if counts[HOLE] >= max(least, HOLE_SHARE_OF_AMD * counts[AMD], HOLE_SHARE_OF_DME * counts[DME]):
+        return HOLE
+    usual = Counter({name: n for name, n in counts.items() if name not in OTHER_DISEASES})
+    for name, count in usual.most_common(1):
+        if count >= (2 if name == AMD else DME_SHARE_OF_MEMBRANE * counts[MEMBRANE]):
+            return name
+    return counts.most_common(1)[0][0]
 
 
 def _doubt(
@@ -97,7 +135,10 @@ def _doubt(
         why_unsure = clear[0].reason or "Too few other B-scans confirm it."
         return f"B-scan {clear[0].index + 1} looks like {disease}. {why_unsure}", clear
     if _sickness(worst_run) >= DOUBTFUL_RUN:
-        return close_call(_mean(worst_run)), worst_run
+        return close_call(_mean([result.chances for result in worst_run])), worst_run
+    if found := [result for result in ranked if set(result.findings) - result.faint]:
+        finding = next(name for name in found[0].findings if name not in found[0].faint)
+        return f"B-scan {found[0].index + 1} shows {FINDINGS[finding].wording}.", found
     if None in results:
         return CANCELLED, ()
     central = _central(scan, results)
@@ -125,6 +166,7 @@ def _specks(results: Sequence[BScanResult | None]) -> set[BScanResult]:
         and result.verdict not in (NORMAL, UNGRADABLE)
         and result.extent < SPECK_WIDTH
         and not result.neovascular
+        and not set(result.findings) - result.faint
         and abs(place - (count - 1) / 2) > count / 6
         and all(normal[beside] for beside in (place - 1, place + 1) if 0 <= beside < count)
     }
@@ -148,7 +190,7 @@ def _runs(results: Run, length: int) -> list[Run]:
 
 
 def _sickness(run: Run) -> float:
-    return sum(1 - (result.probabilities or {}).get(NORMAL, 0) for result in run) / len(run)
+    return sum(1 - result.chances.get(NORMAL, 0) for result in run) / len(run)
 
 
 def _is_wet(result: BScanResult) -> bool:
@@ -158,16 +200,9 @@ def _is_wet(result: BScanResult) -> bool:
 
 def _weight(result: BScanResult, disease: str) -> float:
     """Probabilities saturate, so among sure B-scans the one with most evidence tells most."""
-    chance = (result.probabilities or {})[disease]
-    if result.evidence is None:
-        return chance
-    return min(chance, 0.97) + float(result.evidence.flattened[disease].mean()) / 2550
+    return min(result.chances[disease], SATURATED) + result.extent / 100
 
 
-def _mean(run: Run) -> Mapping[str, float]:
-    tables = [result.probabilities or {} for result in run]
-    return {name: sum(table[name] for table in tables) / len(tables) for name in tables[0]}
-
-
-def _indices(results: Run) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(result.index for result in results))[:MOST_TELLING]
+def _mean(tables: Sequence[Mapping[str, float]]) -> Mapping[str, float]:
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {name: sum(table.get(name, 0) for table in tables) / len(tables) for name in names}

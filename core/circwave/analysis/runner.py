@@ -1,5 +1,6 @@
 """Run a model on its device, and on the CPU if that fails."""
 
+from contextlib import nullcontext
 from copy import deepcopy
 from threading import Lock
 from typing import Any, NamedTuple
@@ -15,21 +16,24 @@ from circwave.model.model import Model, Readout
 CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
 GPU_BATCH = 32  # small, since every lane may have one on a 4 GB card at once
 CLEAR = 0.97  # a likeliest class below this earns a second look
+_one_at_a_time = Lock()  # on Apple's GPU, two threads in torch at once can end the process
 
 
 class Reading(NamedTuple):
     """One row of a model's `Readout`, on the host."""
 
     probabilities: NDArray[np.float32]
-    strangeness: float
+    ood_score: float
     faults: NDArray[np.float32] | None
-    findings: NDArray[np.float32] | None
+    signs: NDArray[np.float32] | None
     heat: NDArray[np.uint8]
+    lesions: NDArray[np.uint8] | None
+    lines: NDArray[np.float32] | None
 
 
 class Runner:
     def __init__(self, model: Model, device: torch.device) -> None:
-        self.device = device
+        self.model, self.device = model, device
         self._copies = {CPU: fold_batch_norm(model)}
         self._lock = Lock()
 
@@ -37,28 +41,36 @@ class Runner:
     def batch_size(self) -> int:
         return CPU_BATCH if self.device == CPU else GPU_BATCH
 
-    def read(self, images: NDArray[Any]) -> list[Reading]:
-        return on_device_or_cpu(self.device, lambda device: self._read_on(device, images))
+    def read(self, images: NDArray[Any], second_look: bool = True) -> list[Reading]:
+        def work(device: torch.device) -> list[Reading]:
+            with _one_at_a_time if device.type == "mps" else nullcontext():
+                return self._read_on(device, images, second_look)
 
-    def _read_on(self, device: torch.device, images: NDArray[Any]) -> list[Reading]:
+        return on_device_or_cpu(self.device, work)
+
+    def _read_on(
+        self, device: torch.device, images: NDArray[Any], second_look: bool
+    ) -> list[Reading]:
         if device == CPU:
             self.device = CPU  # a GPU that failed once is not asked again
         with self._lock:
             if device not in self._copies:
                 self._copies[device] = deepcopy(self._copies[CPU]).to(device)
-        readout = _with_second_look(self._copies[device], torch.from_numpy(images).to(device))
+        model, batch = self._copies[device], torch.from_numpy(images).to(device)
+        readout: Readout = model(batch, heatmaps=True)
+        if second_look:
+            _look_again(model, batch, readout)
         columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in readout]
         if not readout.probabilities.isfinite().all():
             raise RuntimeError("the model gave probabilities that are not numbers")
         return [Reading(*row) for row in zip(*columns, strict=True)]
 
 
-def _with_second_look(model: Model, images: torch.Tensor) -> Readout:
-    """Close calls are averaged with their mirror image, so left and right eyes fare alike."""
-    readout: Readout = model(images, heatmaps=True)
+def _look_again(model: Model, images: torch.Tensor, readout: Readout) -> None:
+    """Average close calls with their mirror image, so that left and right eyes fare alike."""
     close = readout.probabilities.amax(1) < CLEAR
     if close.any():
         for first, second in zip(readout, model(images[close].flip(2)), strict=True):
             if first is not None and second is not None:
-                first[close] = (first[close] + second) / 2
-    return readout
+                mirrored = second.flip(-1) if second.ndim > 2 else second
+                first[close] = ((first[close].float() + mirrored) / 2).to(first.dtype)

@@ -57,7 +57,7 @@ def score_results(
     verdicts = np.array([result.verdict for result in results])
     graded = verdicts != UNGRADABLE
     even = dict.fromkeys(classes, 1 / len(classes))
-    chances = np.array([[(r.probabilities or even)[name] for name in classes] for r in results])
+    chances = np.array([[(r.chances or even).get(name, 0) for name in classes] for r in results])
     right = graded & (chances.argmax(1) == truth)
     present = np.unique(truth)
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.analysis.runner import Reading
 from circwave.networks.base import FAULTS
 from circwave.preprocessing.pipeline import Preprocessed
 from circwave.preprocessing.retina import Retina
@@ -18,10 +19,12 @@ REASONS = {
     "noisy": "The B-scan is too noisy to read.",
     "out_of_frame": "Most of the retina is out of the frame or in shadow.",
     "circle": "This looks like a circle scan round the optic disc, not a scan of the macula.",
+    "disc": "This looks like a scan of the optic disc, not of the macula.",
 }
 THINNEST = 12  # rows of retina; fewer cannot show a layer
 # Training scans lie between 0.12 and 0.53, and reach 1.1 through a simulated grainy scanner.
 LEAST_GRAIN, MOST_GRAIN = 0.062, 1.5
+GRAINY = 1.15  # from here, noise can hide a cyst
 REFUSE_FROM, DOUBT_FROM = 0.6, 0.25  # chance of a fault
 
 
@@ -35,6 +38,10 @@ def plain_fault(done: Preprocessed) -> str | None:
     return REASONS["blurred"] if grain < LEAST_GRAIN else None
 
 
+def is_grainy(done: Preprocessed) -> bool:
+    return _grain(done.cropped) > GRAINY
+
+
 def _grain(window: NDArray[np.uint8]) -> float:
     """The step from one column to the next, over the contrast between layers."""
     retina = window[len(window) * 5 // 16 : len(window) * 7 // 8]
@@ -43,14 +50,21 @@ def _grain(window: NDArray[np.uint8]) -> float:
     return steps / max(float(layers.std(0).mean()), 1e-3)
 
 
-def with_closure(faults: NDArray[np.float32], retina: Retina) -> NDArray[np.float32]:
+def with_closure(reading: Reading, retina: Retina) -> Reading:
     """A circle ends where it began. The network, which sees the scan flattened, cannot tell."""
+    if reading.faults is None:
+        return reading
     gap = max(abs(line[0] - line[-1]) for line in (retina.surface, retina.band))
-    odds = faults.copy()
+    odds = reading.faults.copy()
     odds[FAULTS.index("circle")] *= 5 if gap < 0.1 * retina.thickness else 0.2
-    return odds / odds.sum()
+    return reading._replace(faults=odds / odds.sum())
 
 
-def likeliest_fault(faults: NDArray[np.float32]) -> tuple[str, float]:
-    """The reason, and the chance that there is any fault."""
-    return REASONS[FAULTS[1 + int(faults[1:].argmax())]], 1 - float(faults[0])
+def chance_of_fault(reading: Reading) -> float:
+    return 0.0 if reading.faults is None else 1 - float(reading.faults[0])
+
+
+def refusal(reading: Reading) -> str | None:
+    if reading.faults is None or chance_of_fault(reading) < REFUSE_FROM:
+        return None
+    return REASONS[FAULTS[1 + int(reading.faults[1:].argmax())]]

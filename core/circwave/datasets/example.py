@@ -21,6 +21,7 @@ class Example:
     patient: str | None
     origin: Series = field(compare=False, repr=False)
     whole_eye: bool = False  # the label was given to a volume, so this B-scan may look healthy
+    mask: Path | None = None  # a PNG of its lesions
 
     def scan(self) -> Scan:
         """The whole series. Take examples in order: only the last two series stay in memory."""

@@ -5,11 +5,20 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
+from circwave.findings import HOLE, MEMBRANE, OCCLUSION, OTHER_DISEASES
 from circwave.results import AMD, DME, NORMAL
 
-# "NO" is OCTDL's folder of normal scans.
-DEFAULT_MERGES: Mapping[str, str] = {"cnv": AMD, "drusen": AMD, "no": NORMAL, "healthy": NORMAL}
-KNOWN_CLASSES = frozenset({NORMAL, AMD, DME, *DEFAULT_MERGES})
+# "NO", "ERM", "VID" and "RAO" are OCTDL's folders.
+DEFAULT_MERGES: Mapping[str, str] = {
+    "cnv": AMD,
+    "drusen": AMD,
+    "no": NORMAL,
+    "healthy": NORMAL,
+    "erm": MEMBRANE,
+    "vid": HOLE,
+    "rao": OCCLUSION,
+}
+KNOWN_CLASSES = frozenset({NORMAL, AMD, DME, *OTHER_DISEASES, *DEFAULT_MERGES})
 
 # Folders that sort files without naming a class or a patient.
 PLAIN_FOLDER = re.compile(

@@ -1,26 +1,41 @@
-"""Retinal thickness, from the inner limiting membrane (ILM) to Bruch's membrane.
+"""Retinal thickness, from the inner limiting membrane (ILM) to Bruch's membrane, and fluid.
 
-Importing this loads only NumPy; `measure` loads OpenCV and Numba.
+Importing this loads no torch; `measure` does, unless it is given the analysis.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from circwave.measurement.adjustments import Adjustments, Correction, Line
+from circwave.measurement.adjustments import Adjustments, Correction, Line, Strike
 from circwave.measurement.etdrs import NAMES, Grid, Zone, side_letters
+from circwave.measurement.fluid import Fluid, measure_fluid
 from circwave.measurement.layers import Layers
 from circwave.measurement.layout import Layout, Point, layout_in_micrometres
 from circwave.measurement.thickness_map import ThicknessMap
+from circwave.results import Analysis
 from circwave.scan import Pattern, Scan
 
-__all__ = ["NAMES", "Adjustments", "Correction", "Grid", "Line", "Measurement", "Zone", "measure"]
+__all__ = [
+    "NAMES",
+    "Adjustments",
+    "Correction",
+    "Fluid",
+    "Grid",
+    "Line",
+    "Measurement",
+    "Strike",
+    "Zone",
+    "measure",
+]
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
     scan: Scan
+    analysis: Analysis  # whose outlines are measured, and whose network guided the tracing
     traced: Layers  # as found in the pixels
     adjustments: Adjustments
     layers: Layers  # with the corrections
@@ -31,6 +46,11 @@ class Measurement:
     @property
     def fovea(self) -> Point | None:
         return self.adjustments.fovea or self.found_fovea
+
+    @cached_property
+    def fluid(self) -> Fluid:
+        struck = self.adjustments.struck
+        return measure_fluid(self.scan, self.analysis.bscans, self.layout, self.fovea, struck)
 
     @property
     def grid(self) -> Grid | None:
@@ -102,24 +122,35 @@ class Measurement:
     def adjusted(self, adjustments: Adjustments) -> "Measurement":
         """The same tracing with other adjustments. Moving the grid costs next to nothing."""
         now = self.adjustments
-        if replace(adjustments, centre=now.centre, fovea=now.fovea) == now:
+        if replace(adjustments, centre=now.centre, fovea=now.fovea, struck=now.struck) == now:
             return replace(self, adjustments=adjustments)
-        return _assemble(self.scan, self.traced, adjustments)
+        return _assemble(self.scan, self.analysis, self.traced, adjustments)
 
 
 def measure(
     scan: Scan,
     adjustments: Adjustments | None = None,
     *,
+    analysis: Analysis | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Measurement:
-    """Any scan can be measured; what it cannot give is None."""
+    """Any scan can be measured; what it cannot give is None.
+
+    Without the scan's `analysis`, the shipped model makes one.
+    """
     from circwave.measurement.volume import trace_layers
 
-    return _assemble(scan, trace_layers(scan, cancelled), adjustments or Adjustments())
+    if analysis is None:
+        from circwave.analysis.analyser import shipped_analyser
+
+        analysis = shipped_analyser().analyse(scan, heatmaps=False, cancelled=cancelled)
+    traced = trace_layers(scan, analysis.bscans, cancelled)
+    return _assemble(scan, analysis, traced, adjustments or Adjustments())
 
 
-def _assemble(scan: Scan, traced: Layers, adjustments: Adjustments) -> Measurement:
+def _assemble(
+    scan: Scan, analysis: Analysis, traced: Layers, adjustments: Adjustments
+) -> Measurement:
     from circwave.measurement.fovea import find_fovea
 
     layers = traced.corrected(adjustments.corrections)
@@ -130,4 +161,4 @@ def _assemble(scan: Scan, traced: Layers, adjustments: Adjustments) -> Measureme
         thickness = ThicknessMap.between(layout, layers.thickness * scan.spacing.axial)
         inner = ThicknessMap.between(layout, np.where(traced.ilm.reliable, traced.inner, np.nan))
         fovea = find_fovea(thickness, inner, layout.centre)
-    return Measurement(scan, traced, adjustments, layers, layout, thickness, fovea)
+    return Measurement(scan, analysis, traced, adjustments, layers, layout, thickness, fovea)

@@ -49,11 +49,22 @@ class Correction:
 
 
 @dataclass(frozen=True)
+class Strike:
+    """A pocket that the doctor struck out, by a pixel inside it."""
+
+    bscan: int
+    finding: str
+    row: int
+    column: int
+
+
+@dataclass(frozen=True)
 class Adjustments:
     corrections: tuple[Correction, ...] = ()  # later ones lie over earlier ones
     centre: Point | None = None  # of the grid; None is the middle of the scan
     fovea: Point | None = None  # None leaves it to be found
     superior_first: bool | None = None  # the B-scans' direction, where the file does not give it
+    struck: tuple[Strike, ...] = ()
 
     def __bool__(self) -> bool:
         return self != Adjustments()
@@ -72,6 +83,7 @@ class Adjustments:
                 for each in fields["corrections"]
             )
             centre, fovea = (fields[name] and tuple(fields[name]) for name in ("centre", "fovea"))
-            return cls(corrections, centre, fovea, fields["superior_first"])
+            struck = tuple(Strike(**each) for each in fields.get("struck", ()))
+            return cls(corrections, centre, fovea, fields["superior_first"], struck)
         except (ValueError, KeyError, TypeError) as error:
             raise CircWaveError("The saved layer corrections are damaged.") from error

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.measurement import Measurement, measure
+from circwave.measurement import Fluid, Measurement, measure
 from circwave.measurement.layout import Layout, layout_to_draw
 from circwave.results import BScanResult
 from circwave.scan import Scan
@@ -54,11 +54,24 @@ def front_heat(
     """The hottest point of each column, for `disease` or else each B-scan's likelier one."""
     if view.lines is None or not any(result and result.evidence for result in results):
         return None
-    layout = Layout(view.lines)
+    hottest = np.stack([_hottest(result, disease) for result in results])
+    return _over_front(Layout(view.lines), hottest, HEAT_SIZE)
+
+
+def front_footprint(view: FrontView, fluid: Fluid, finding: str) -> FrontHeat | None:
+    """255 where the finding lies under the fundus, and 0 elsewhere; None if it lies nowhere."""
+    if view.lines is None or not fluid.bscans_with(finding):
+        return None
+    width = next(mask.shape[1] for mask in fluid.masks if mask)
+    present = [mask.depths(finding) > 0 if mask else np.zeros(width) for mask in fluid.masks]
+    spread = _over_front(Layout(view.lines), 255 * np.array(present, float), PROJECTION_SIZE)
+    return spread and FrontHeat((spread.pixels >= 128) * np.uint8(255), spread.box)
+
+
+def _over_front(layout: Layout, values: NDArray, size: int) -> FrontHeat | None:
     if layout.pattern is None:
         return None
-    hottest = np.stack([_hottest(result, disease) for result in results])
-    picture, step = _from_front(layout, hottest, HEAT_SIZE)
+    picture, step = _from_front(layout, values, size)
     left, top = layout.bounds[0] - step / 2
     box = (left, top, picture.shape[1] * step, picture.shape[0] * step)
     return FrontHeat(np.nan_to_num(picture).round().astype(np.uint8), box)

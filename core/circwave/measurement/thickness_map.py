@@ -19,7 +19,7 @@ class ThicknessMap:
     step: float
 
     @classmethod
-    def between(cls, layout: Layout, values: NDArray) -> "ThicknessMap":
+    def between(cls, layout: Layout, values: NDArray, reach: float = REACH) -> "ThicknessMap":
         low, high = layout.bounds
         step = max(STEP, float((high - low).max()) / MOST_STEPS)
         # Symmetric about the scan's middle, so that a mirrored scan gives a mirrored map.
@@ -27,7 +27,14 @@ class ThicknessMap:
         x, y = (
             layout.centre[axis] + step * (np.arange(-n, n) + 0.5) for axis, n in enumerate(half)
         )
-        return cls(layout.spread(values, x, y[:, None], REACH), (x[0], y[0]), step)
+        return cls(layout.spread(values, x, y[:, None], reach), (x[0], y[0]), step)
+
+    def distances_from(self, point: Point) -> NDArray:
+        """To each place of the lattice."""
+        y, x = np.arange(len(self.values))[:, None], np.arange(self.values.shape[1])
+        return np.hypot(
+            self.origin[0] + self.step * x - point[0], self.origin[1] + self.step * y - point[1]
+        )
 
     def at(self, x: NDArray | float, y: NDArray | float) -> NDArray:
         """The nearest values; NaN off the map."""

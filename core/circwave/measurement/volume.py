@@ -1,24 +1,28 @@
 """Trace every B-scan of a scan, and hold neighbours in a raster against each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from circwave.errors import Cancelled
+from circwave.measurement.guidance import guided
 from circwave.measurement.layers import Boundary, Layers
 from circwave.measurement.layout import layout_in_micrometres
 from circwave.measurement.reliability import widen
 from circwave.measurement.tracing import trace
+from circwave.results import BScanResult
 from circwave.scan import Pattern, Scan
 
 
-def trace_layers(scan: Scan, cancelled: Callable[[], bool] | None = None) -> Layers:
+def trace_layers(
+    scan: Scan, results: Sequence[BScanResult | None], cancelled: Callable[[], bool] | None = None
+) -> Layers:
     traces = []
-    for pixels in scan.pixels:
+    for pixels, result in zip(scan.pixels, results, strict=True):
         if cancelled and cancelled():
             raise Cancelled("Measuring was cancelled.")
-        traces.append(trace(pixels, scan.spacing.axial, scan.spacing.lateral))
+        traces.append(guided(trace(pixels, scan.spacing.axial, scan.spacing.lateral), result))
     ilm, bruch, ilm_reliable, bruch_reliable, inner, outer = map(
         np.stack, zip(*traces, strict=True)
     )

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class Design:
-    preprocessing: Literal["adaptive", "paper", "flattened"]
+    preprocessing: Literal["adaptive", "compact", "paper", "flattened"]
     transform: str
     network: str
     transform_settings: Mapping[str, Any] = field(default_factory=dict)

@@ -1,19 +1,21 @@
 """Preprocessed images to probabilities and heat maps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from circwave.findings import OUTLINED
 from circwave.model.extractor import Extractor
 from circwave.model.gradcam import grad_cam
 from circwave.model.svm import Svm
-from circwave.networks.base import Activations
+from circwave.networks.base import SIGNS, Activations
 from circwave.results import NORMAL
 
 TYPICAL_HEAT = 1.25  # its tanh is 0.85 of the colour scale
+THRESHOLDS = dict.fromkeys((*SIGNS, *OUTLINED), 0.5)
 
 
 @dataclass(frozen=True)
@@ -21,17 +23,21 @@ class Calibration:
     sharpness: float = 1  # from the SVM's scores to log-odds
     heat_scale: float = 1  # the Grad-CAM peak of a typical diseased scan
     farthest: float = 1e30  # from the nearest support vector, for a scan to count as familiar
-    knows_neovascular: bool = False  # its data told new vessels from drusen
+    taught: tuple[str, ...] = ()  # the findings that real scans in its data showed it
+    # The chance from which a finding counts, on a B-scan or in a pixel.
+    thresholds: Mapping[str, float] = field(default_factory=lambda: dict(THRESHOLDS))
 
 
 class Readout(NamedTuple):
     """One row for each image."""
 
     probabilities: Tensor
-    strangeness: Tensor  # above 1, unlike anything that the model was fitted to
+    ood_score: Tensor  # above 1, unlike anything that the model was fitted to
     faults: Tensor | None  # probabilities of `FAULTS`
-    findings: Tensor | None  # probabilities of `FINDINGS`
+    signs: Tensor | None  # probabilities of `SIGNS`
     heat: Tensor | None  # bytes: (image, disease, row, column)
+    lesions: Tensor | None  # chances as bytes: (image, one of `OUTLINED`, row, column)
+    lines: Tensor | None  # in rows: (image, ILM or Bruch's membrane, depth or spread, column)
 
 
 class Model(nn.Module):
@@ -57,7 +63,7 @@ class Model(nn.Module):
     def forward(self, images: Tensor, heatmaps: bool = False) -> Readout:
         activations: Activations = self.extractor(images)
         features = activations.features
-        faults, findings, heat = activations.faults, activations.findings, None
+        faults, signs, heat = activations.faults, activations.signs, None
         if heatmaps:
             # Faint evidence fades, and strong evidence is not clipped, so it keeps its peak.
             heat = self.evidence(activations).div_(self.calibration.heat_scale)
@@ -68,8 +74,9 @@ class Model(nn.Module):
             (self.svm(features) * self.calibration.sharpness).softmax(1),
             self.distances(features) / self.calibration.farthest,
             None if faults is None else faults.softmax(1),
-            None if findings is None else findings.sigmoid(),
+            None if signs is None else signs.sigmoid(),
             heat,
+            *_outlines(activations),
         )
 
     def evidence(self, activations: Activations) -> Tensor:
@@ -77,3 +84,13 @@ class Model(nn.Module):
 
     def distances(self, features: Tensor) -> Tensor:
         return torch.cdist(features, self.svm.vectors).amin(1)
+
+
+def _outlines(activations: Activations) -> tuple[Tensor | None, Tensor | None]:
+    if activations.lesions is None or activations.layers is None:
+        return None, None
+    lesions = activations.lesions.contiguous().softmax(1)[:, 1:].mul_(255).round_()
+    under = activations.layers.sigmoid()
+    rows_in_cell = lesions.shape[2] / under.shape[2]
+    lines = torch.stack([(1 - under).sum(2), (under * (1 - under)).sum(2)], 2) * rows_in_cell
+    return lesions.to(torch.uint8), lines

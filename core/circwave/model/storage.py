@@ -5,19 +5,21 @@ from dataclasses import asdict
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import safetensors
 import safetensors.torch
 
 from circwave.errors import CircWaveError
 from circwave.files import save_bytes
+from circwave.findings import NEOVASCULAR, OTHER_DISEASES
 from circwave.model.design import Design
 from circwave.model.extractor import Extractor
 from circwave.model.model import Calibration, Model
 from circwave.model.svm import Svm
 from circwave.results import ModelInfo
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = "circwavenet"
 SUFFIX = ".safetensors"
 
@@ -54,6 +56,8 @@ def load_model(name_or_file: str | Path | None = None) -> tuple[Model, ModelInfo
             description = json.loads(file.metadata()["circwave"])
         if description["format_version"] > FORMAT_VERSION:
             raise CircWaveError(f"{path} was made by a newer CircWave. Update to use it.")
+        if description["format_version"] == 1:
+            _upgrade_from_1(description)
         content = path.read_bytes()
         tensors = safetensors.torch.load(content)
         arrays = [tensors[f"svm.{name}"] for name in ("vectors", "weights", "intercepts")]
@@ -71,4 +75,13 @@ def load_model(name_or_file: str | Path | None = None) -> tuple[Model, ModelInfo
         raise CircWaveError(f"{path} is not a CircWave model, or is damaged.") from error
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise CircWaveError(f"{path} is damaged: some of its weights are not numbers.")
-    return model, ModelInfo(path.stem, sha256(content).hexdigest()[:32], model.classes)
+    others = tuple(name for name in OTHER_DISEASES if name in model.classes)
+    classes = tuple(name for name in model.classes if name not in others)
+    return model, ModelInfo(path.stem, sha256(content).hexdigest()[:32], classes, others)
+
+
+def _upgrade_from_1(description: dict[str, Any]) -> None:
+    design, calibration = description["design"], description["calibration"]
+    if design["preprocessing"] == "adaptive":
+        design["preprocessing"] = "compact"
+    calibration["taught"] = (NEOVASCULAR,) if calibration.pop("knows_neovascular") else ()

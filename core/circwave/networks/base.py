@@ -4,10 +4,16 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
+from circwave.findings import HOLE, MEMBRANE, NEOVASCULAR, OCCLUSION
+
 # What a screening network says of a picture. The first means that it can be graded.
-FAULTS = ("none", "not_a_bscan", "upside_down", "blurred", "noisy", "out_of_frame", "circle")
-# And of a retina, each yes or no: new vessels; something abnormal outside the classes.
-FINDINGS = ("neovascular", "other")
+FAULTS = (
+    "none", "not_a_bscan", "upside_down", "blurred", "noisy", "out_of_frame", "circle", "disc",
+)  # fmt: skip
+# And of a retina, each yes or no. A network that draws no outlines gives only the first two, and
+# lacks the last fault.
+UNKNOWN_DISEASE = "unknown_disease"
+SIGNS = (NEOVASCULAR, UNKNOWN_DISEASE, MEMBRANE, HOLE, OCCLUSION)
 
 
 class Activations(NamedTuple):
@@ -16,7 +22,10 @@ class Activations(NamedTuple):
     # entry, a maximum or a mean of that channel's map: Grad-CAM relies on this.
     features: Tensor
     faults: Tensor | None = None  # logits
-    findings: Tensor | None = None  # logits
+    signs: Tensor | None = None  # logits
+    lesions: Tensor | None = None  # logits of a mask's values, at the size of the image
+    # Logits of lying under the ILM and under Bruch's membrane, at the size of the bands.
+    layers: Tensor | None = None
 
 
 class Network(nn.Module):

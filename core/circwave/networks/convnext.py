@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import conv2d, pixel_unshuffle
 
 from circwave.networks.evidence import EvidenceNetwork
-from circwave.networks.pointwise import pointwise
+from circwave.networks.parts import pointwise
 
 RIDGE = 1e-3  # keeps bands that are nearly alike from getting large, opposed weights
 
@@ -27,8 +27,9 @@ class ConvNext(EvidenceNetwork):
         blocks: Sequence[int] = (2, 2, 6),
         channels: int = 32,
         skipping: float = 0.1,
+        outlines: bool = False,
     ) -> None:
-        super().__init__(bands, classes, widths, channels)
+        super().__init__(bands, classes, widths, channels, outlines)
         self.stem = nn.Sequential(nn.Conv2d(bands, widths[0], 2, 2), _ChannelNorm(widths[0]))
         self.stages = nn.ModuleList(
             _stage(before, after, count, skipping * place / 2)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import interpolate
 
-from circwave.networks.base import FAULTS, FINDINGS, Activations, Network
-from circwave.networks.pointwise import pointwise
+from circwave.networks.base import FAULTS, SIGNS, Activations, Network
+from circwave.networks.outliner import Outliner
+from circwave.networks.parts import doubled, mixing, normalised
+
+FIRST_FAULTS, FIRST_SIGNS = 7, 2  # those that need no outlining network
 
 
 class EvidenceNetwork(Network):
@@ -18,47 +20,48 @@ class EvidenceNetwork(Network):
     input_shape = (48, 128)
     head: nn.Linear
 
-    def __init__(self, bands: int, classes: int, widths: Sequence[int], channels: int) -> None:
+    def __init__(
+        self, bands: int, classes: int, widths: Sequence[int], channels: int, outlines: bool
+    ) -> None:
         super().__init__()
         fine, middle, coarse = widths
         self.norm = nn.BatchNorm2d(bands, affine=False)
-        self.from_coarse = _mixing(coarse, 2 * channels)
-        self.from_middle = _mixing(middle, 2 * channels)
+        self.from_coarse = mixing(coarse, 2 * channels)
+        self.from_middle = mixing(middle, 2 * channels)
         self.merge = normalised(nn.Conv2d(2 * channels, channels, 3, padding=1, bias=False))
-        self.from_fine = _mixing(fine, channels)
-        self.evidence = _mixing(channels, channels)
+        self.from_fine = mixing(fine, channels)
+        self.evidence = mixing(channels, channels)
         self.head = nn.Linear(2 * channels, classes)
-        self.screen = nn.Linear(2 * coarse, len(FAULTS) + len(FINDINGS))
+        self.screen = nn.Linear(2 * coarse, FIRST_FAULTS + FIRST_SIGNS)
+        self.outliner = Outliner(bands, fine, 2 * channels) if outlines else None
+        if outlines:
+            self.more_faults = nn.Linear(2 * coarse, len(FAULTS) - FIRST_FAULTS)
+            self.more_signs = nn.Linear(2 * coarse, len(SIGNS) - FIRST_SIGNS)
 
     def scales(self, bands: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The trunk's maps at a half, a quarter and an eighth of the bands' size."""
         raise NotImplementedError
 
     def forward(self, bands: Tensor) -> Activations:
-        fine, middle, coarse = self.scales(self.norm(bands))
-        maps = self.from_middle(middle).add_(_doubled(self.from_coarse(coarse))).relu_()
-        maps = self.from_fine(fine).add_(_doubled(self.merge(maps))).relu_()
+        bands = self.norm(bands)
+        fine, middle, coarse = self.scales(bands)
+        context = self.from_middle(middle).add_(doubled(self.from_coarse(coarse))).relu_()
+        maps = self.from_fine(fine).add_(doubled(self.merge(context))).relu_()
         maps = self.evidence(maps).relu_()
-        faults, findings = self.screen(_peak_and_mean(coarse)).split(len(FAULTS), 1)
-        return Activations(maps, _peak_and_mean(maps), faults, findings)
+        summary = _peak_and_mean(coarse)
+        faults, signs = self.screen(summary).split(FIRST_FAULTS, 1)
+        if self.outliner is None:
+            return Activations(maps, _peak_and_mean(maps), faults, signs)
+        faults = torch.cat([faults, self.more_faults(summary)], 1)
+        signs = torch.cat([signs, self.more_signs(summary)], 1)
+        outlines = self.outliner(bands, fine, context)
+        return Activations(maps, _peak_and_mean(maps), faults, signs, *outlines)
 
-    def disease_maps(self, maps: Tensor) -> Tensor:
-        """What the head's Grad-CAM shows for each class against the first. Training fits these
-        to lesion outlines, and the SVM, which weighs the same features, inherits that."""
+    def class_maps(self, maps: Tensor) -> Tensor:
+        """The head's Grad-CAM for each class. Training fits their differences to lesion outlines,
+        and the SVM, which weighs the same features, inherits that."""
         weights = self.head.weight.view(len(self.head.weight), -1, 2).sum(2)
-        return torch.einsum("kc,nchw->nkhw", weights[1:] - weights[0], maps)
-
-
-def normalised(convolution: nn.Conv2d) -> nn.Sequential:
-    return nn.Sequential(convolution, nn.BatchNorm2d(convolution.out_channels))
-
-
-def _mixing(before: int, after: int) -> nn.Sequential:
-    return normalised(pointwise(before, after, bias=False))
-
-
-def _doubled(maps: Tensor) -> Tensor:
-    return interpolate(maps, scale_factor=2, mode="bilinear")
+        return torch.einsum("kc,nchw->nkhw", weights, maps)
 
 
 def _peak_and_mean(maps: Tensor) -> Tensor:

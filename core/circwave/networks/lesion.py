@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from circwave.networks.evidence import EvidenceNetwork, normalised
+from circwave.networks.evidence import EvidenceNetwork
+from circwave.networks.parts import normalised
 from circwave.networks.resnet import residual_stage
 
 
@@ -16,8 +17,9 @@ class LesionNetwork(EvidenceNetwork):
         widths: Sequence[int] = (32, 64, 128),
         blocks: Sequence[int] = (1, 2, 2),
         channels: int = 32,
+        outlines: bool = False,
     ) -> None:
-        super().__init__(bands, classes, widths, channels)
+        super().__init__(bands, classes, widths, channels, outlines)
         fine, middle, coarse = widths
         self.stem = normalised(nn.Conv2d(bands, fine, 4, 2, 1, bias=False))
         self.layer1 = residual_stage(fine, fine, blocks[0])

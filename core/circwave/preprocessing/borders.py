@@ -1,4 +1,4 @@
-"""Take away what is not signal: padding, captions and the white wedges left by eye tracking."""
+"""Take away what is not signal: padding, captions and the wedges left by eye tracking."""
 
 import numpy as np
 from numba import njit
@@ -7,6 +7,11 @@ from numpy.typing import NDArray
 PLAIN_RANGE = 3  # grey levels; a row or column that varies no more is padding
 CAPTION_SHARE = 0.12  # of the height, for one line of a header or footer
 FRINGE = 3  # pixels of half-white beside a wedge
+BLACK = 3  # grey levels; a black wedge is no brighter
+VITREOUS_ROWS = 24  # looked at under a black wedge
+# Vitreous there is worth matching above the first grey level. Above the share of the retina's
+# brightest, it is the retina itself, under a vitreous that was exported as black.
+FAINTEST_VITREOUS, BRIGHTEST_VITREOUS = 8, 0.24
 
 
 @njit(cache=True, nogil=True)
@@ -20,6 +25,10 @@ def strip_borders(
     white = _white_threshold(inside)
     first = _white_depth(inside, white)
     last = len(inside) - _white_depth(inside[::-1], white)
+    black = _black_depth(inside)
+    if _is_wedge(inside, black):
+        first = np.maximum(first, black)
+        last = np.minimum(last, len(inside) - _black_depth(inside[::-1]))
     background = _background(inside, first, last)
 
     cleaned = np.full(pixels.shape, background, np.uint8)
@@ -109,6 +118,29 @@ def _white_depth(pixels: NDArray[np.uint8], white: float) -> NDArray[np.int32]:
             for beside in range(max(column - FRINGE, 0), min(column + FRINGE + 1, columns)):
                 depth[beside] = max(depth[beside], run + FRINGE)
     return depth
+
+
+@njit(cache=True, nogil=True)
+def _black_depth(pixels: NDArray[np.uint8]) -> NDArray[np.int32]:
+    rows, columns = pixels.shape
+    depth = np.zeros(columns, np.int32)
+    for column in range(columns):
+        while depth[column] < rows and pixels[depth[column], column] <= BLACK:
+            depth[column] += 1
+    return depth
+
+
+@njit(cache=True, nogil=True)
+def _is_wedge(pixels: NDArray[np.uint8], depth: NDArray[np.int32]) -> bool:
+    """Whether the black at the top ends on a grey vitreous, whose edge would pass for a retina."""
+    under, peaks = np.zeros(256, np.int64), np.zeros(256, np.int64)
+    for column in range(0, len(depth), 8):
+        if VITREOUS_ROWS < depth[column] < len(pixels) - VITREOUS_ROWS:
+            under[int(pixels[depth[column] : depth[column] + VITREOUS_ROWS, column].mean())] += 1
+            peaks[pixels[:, column].max()] += 1
+    if 8 * under.sum() < len(depth) / 10:
+        return False
+    return FAINTEST_VITREOUS < level_at(under, 0.5) < BRIGHTEST_VITREOUS * level_at(peaks, 0.5)
 
 
 @njit(cache=True, nogil=True)

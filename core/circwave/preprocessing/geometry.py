@@ -26,13 +26,19 @@ class Geometry:
         known = self.left - 0.5 + step * (np.arange(len(self.baseline)) + 0.5)
         return np.interp(columns, known, self.baseline).astype(np.float32)
 
-    def from_scan(self, picture: NDArray[np.uint8], shape: tuple[int, int]) -> NDArray[np.uint8]:
-        """Sample the window, at `shape`, from a picture the size of the B-scan."""
+    def from_scan(
+        self, picture: NDArray[np.uint8], shape: tuple[int, int], *, nearest: bool = False
+    ) -> NDArray[np.uint8]:
+        """Sample the window, at `shape`, from a picture the size of the B-scan; zero outside it.
+
+        Labels, which must not be blended, take the `nearest` pixel.
+        """
         down, across = ((np.arange(n, dtype=np.float32) + 0.5) / n for n in shape)
         columns = self.left - 0.5 + across * (self.right - self.left)
         rows = self.baseline_at(columns) - self.above + down[:, None] * (self.above + self.below)
         places = np.dstack(np.broadcast_arrays(columns, rows)).astype(np.float32)
-        return np.asarray(cv2.remap(picture, places, None, cv2.INTER_LINEAR))
+        method = cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR
+        return np.asarray(cv2.remap(picture, places, None, method))
 
     def to_scan(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Lay a picture of the window, at any resolution, back on the B-scan; zero elsewhere."""

@@ -1,5 +1,7 @@
 """Flatten the retina and cut it out at one scale and contrast, whatever the scanner."""
 
+from dataclasses import replace
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -13,9 +15,12 @@ ABOVE, BELOW = 72, 24  # rows of the window on each side of the baseline
 SHAPE = (ABOVE + BELOW, WIDTH)
 ROW_UM = 6.5
 USUAL_THICKNESS = 43  # rows: 280 µm from the surface to the outer band
+# This share of the columns fits with so many rows to spare, unless that shrinks the retina more
+# than so many times. The compact window cuts off tall oedema; models of file format 1 expect it.
+FIT, COMPACT_FIT = (0.97, 6, 2.6), (0.92, 2, 1.3)
 
 
-def row_step(retina: Retina, axial_um: float | None) -> float:
+def row_step(retina: Retina, axial_um: float | None, compact: bool = False) -> float:
     """Rows of the B-scan in one row of the window.
 
     Without a spacing, the retina's own thickness is the ruler. A spacing is followed as far as
@@ -25,12 +30,21 @@ def row_step(retina: Retina, axial_um: float | None) -> float:
     if axial_um:
         step = min(max(ROW_UM / axial_um, 0.75 * step), 1.3 * step)
     heights = np.sort(retina.baseline - retina.surface)
-    return min(max(step, float(heights[int(0.92 * len(heights))]) / (ABOVE - 2)), 1.3 * step)
+    share, headroom, most_shrink = COMPACT_FIT if compact else FIT
+    tallest = float(heights[int(share * len(heights))])
+    return min(max(step, tallest / (ABOVE - headroom)), most_shrink * step)
 
 
 def geometry_of(retina: Retina, above: float, below: float) -> Geometry:
     rows, columns = retina.cleaned.shape
     return Geometry((rows, columns), retina.left, retina.right, retina.baseline, above, below)
+
+
+def overview_geometry(retina: Retina) -> Geometry:
+    """The whole picture, not flattened."""
+    step = (retina.bottom - retina.top) / SHAPE[0]
+    level = np.full(2, retina.top - 0.5 + ABOVE * step, np.float32)
+    return replace(geometry_of(retina, ABOVE * step, BELOW * step), baseline=level)
 
 
 def flatten(retina: Retina, geometry: Geometry, shape: tuple[int, int]) -> NDArray[np.float32]:

@@ -51,7 +51,7 @@ def telling_examples(
 
 def _most_diseased(eye: Example, analyser: Analyser) -> list[int]:
     chances = {
-        result.index: result.probabilities.get(eye.label, 1 - result.probabilities.get(NORMAL, 0))
+        result.index: result.chances.get(eye.label, 1 - result.chances.get(NORMAL, 0))
         for result in analyser.analyse(eye.scan(), heatmaps=False).bscans
         if result and result.probabilities
     }

@@ -142,7 +142,7 @@ def _answers(
         scan = example.scan()
         if not example.whole_eye:
             scan = Scan(example.pixels()[None], spacing=scan.spacing)
-        chances = analyser.analyse(scan, heatmaps=False).probabilities or {}
+        chances = analyser.analyse(scan, heatmaps=False).chances
         likeliest = max(chances, key=chances.__getitem__, default=None)
         called.append(classes.index(likeliest) if likeliest in classes else len(classes))
     return Predictions(truth, np.eye(len(classes) + 1)[called])

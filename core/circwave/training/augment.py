@@ -1,13 +1,31 @@
 """Random geometry and scanner character for each batch, on the training device."""
 
+from functools import cache
 from math import log
 
+import cv2
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, grid_sample, interpolate
 
-from circwave.preprocessing.window import ABOVE, BELOW, SHAPE
+from circwave.preprocessing.window import ABOVE, BELOW, SHAPE, USUAL_THICKNESS
 from circwave.training.prepared import CANVAS_ABOVE, CANVAS_BELOW
+from circwave.training.synthetic.marks import mark_cover
+
+MARKS = 600  # drawings to choose from
+
+
+@cache
+def _mark_covers() -> NDArray[np.uint8]:
+    """Drawn as on a scanner's export, then squeezed into the window as that export would be."""
+    random, floor = np.random.default_rng(0), np.full(2, 2.0 * ABOVE)
+    covers = (
+        mark_cover((2 * SHAPE[0], columns), floor - 2 * USUAL_THICKNESS, floor, random)
+        for columns in random.integers(500, 1200, MARKS)
+    )
+    return np.stack([cv2.resize(c, SHAPE[::-1], interpolation=cv2.INTER_AREA) for c in covers])
 
 
 class Augmenter:
@@ -18,23 +36,24 @@ class Augmenter:
         self.row = torch.arange(rows, device=device)[:, None] + 0.5 - ABOVE
         self.fine_row = (torch.arange(2 * rows, device=device)[:, None] + 0.5) / 2 - ABOVE
         self.fine_column = (torch.arange(2 * columns, device=device) + 0.5) / columns - 1
+        self.covers = torch.from_numpy(_mark_covers()).to(device)
         self.count = 0
 
-    def __call__(self, canvases: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """Images from 0 to 1 in the window's shape, and masks at half that."""
+    def __call__(self, canvases: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Images from 0 to 1 and their `pixel_labels`, both in the window's shape."""
         self.count = len(canvases)
         grid = self._grid()
-        images, masks = (
-            avg_pool2d(
-                grid_sample(
-                    source[:, None].float(), at, padding_mode="reflection", align_corners=False
-                ),
-                2,
-                divisor_override=4 * 255,
-            )[:, 0]
-            for source, at in ((canvases, grid), (masks, grid[:, 1::2, 1::2]))
+        fine = grid_sample(
+            canvases[:, None].float(), grid, padding_mode="reflection", align_corners=False
         )
-        return self._cropped(self._renormalised(self._noisy(self._shaded(images)))), masks
+        images = avg_pool2d(fine, 2, divisor_override=4 * 255)[:, 0]
+        centres = (grid[:, ::2, ::2] + grid[:, 1::2, 1::2]) / 2
+        labels = grid_sample(
+            labels[:, None].float(), centres, "nearest", "reflection", align_corners=False
+        )[:, 0].to(torch.uint8)
+        kept = self._crop()
+        images = self._marked(self._renormalised(self._noisy(self._shaded(images))))
+        return images * kept, labels * kept
 
     def _grid(self) -> Tensor:
         x = self.fine_column
@@ -81,13 +100,18 @@ class Augmenter:
         gain = self._uniform(0.78, 0.98) / (bright - dark).clamp(min=0.05)
         return ((images - dark) * gain + self._uniform(-0.02, 0.04)).clamp(0, 1)
 
-    def _cropped(self, images: Tensor) -> Tensor:
-        """In the data only sick eyes come cropped. Here every class does."""
+    def _marked(self, images: Tensor) -> Tensor:
+        chosen = torch.randint(MARKS, (self.count,), generator=self.generator, device=self.device)
+        cover = self.covers[chosen].roll(int(chosen[0]) % 32 - 16, 2) * self._chance(0.2) / 255
+        return images.lerp(self._uniform(-0.1, 2.2).expand_as(images), cover).clamp(0, 1)
+
+    def _crop(self) -> Tensor:
+        """What is kept. In the data only sick eyes come cropped. Here every class does."""
         x = self.fine_column[::2]
         edge = self._uniform(-8, 8) * x + self._uniform(-6, 10) * x * x
         bottom = (self._uniform(8, BELOW) + edge).clamp(min=6) + 99 * self._chance(0.6)
         top = -self._uniform(56, ABOVE) + edge - 99 * self._chance(0.7)
-        return images * ((self.row < bottom) & (self.row > top))
+        return (self.row < bottom) & (self.row > top)
 
     def _uniform(self, low: float, high: float) -> Tensor:
         values = torch.empty(self.count, 1, 1, device=self.device)

@@ -10,29 +10,33 @@ from torch import Tensor
 
 from circwave.model.extractor import Extractor
 from circwave.training.augment import Augmenter
-from circwave.training.lesson import Kind
-from circwave.training.prepared import CANVAS, PreparedSet
+from circwave.training.prepared import CANVAS, PreparedSet, class_chances
 from circwave.training.recipes import Recipe
+from circwave.training.sample import Outlines, SampleKind
 
 KIND_SHARES = {
-    Kind.REAL: 0.42,
-    Kind.RESCANNED: 0.16,
-    Kind.HEALTHY: 0.14,
-    Kind.DISEASED: 0.13,
-    Kind.OTHER: 0.05,
-    Kind.JUNK: 0.10,
+    SampleKind.REAL: 0.40,
+    SampleKind.RESCANNED: 0.15,
+    SampleKind.WORSENED: 0.07,
+    SampleKind.HEALTHY: 0.10,
+    SampleKind.DISEASED: 0.09,
+    SampleKind.OTHER: 0.06,
+    SampleKind.JUNK: 0.08,
+    SampleKind.OVERVIEW: 0.05,
 }
-TAUGHT = ("target", "fault", "neovascular", "outlined")
+TAUGHT = ("target", "kind", "fault", "outlines", "signs")
+POLYGONS_FAVOURED = 3  # times, within their class
 HOST_BUDGET = 600e6  # bytes of ready pictures kept in memory when there is no GPU
 
 
 class Batch(NamedTuple):
     bands: Tensor
-    masks: Tensor | None
+    labels: Tensor | None  # see `pixel_labels`
     target: Tensor
+    kind: Tensor
     fault: Tensor
-    neovascular: Tensor
-    outlined: Tensor
+    outlines: Tensor
+    signs: Tensor
 
 
 class Batches:
@@ -51,22 +55,26 @@ class Batches:
         self.rows = prepared.with_variants(examples) if recipe.variants else np.asarray(examples)
         self.size = min(recipe.batch_size, len(self.rows))
         self.steps = max(len(examples) // self.size, 1)
-        self.random = np.random.default_rng(seed)
+        self.seed = seed
         self.augmenter = Augmenter(device, seed) if recipe.augment else None
         labels = prepared.labels[self.rows]
         self.chances = balanced_chances(labels)
-        self.labels = torch.tensor(np.array([labels[name] for name in TAUGHT], int), device=device)
+        self.labels = [torch.tensor(labels[name].astype(int), device=device) for name in TAUGHT]
         self.kept: list[Tensor] | None = None
         if self._bytes_per_row() * len(self.rows) < _budget(device):
             parts = np.array_split(self.rows, -(-len(self.rows) // 64))
             self.kept = [torch.cat(pieces) for pieces in zip(*map(self._read, parts), strict=True)]
 
-    def __iter__(self) -> Iterator[Batch]:
+    def epoch(self, number: int) -> Iterator[Batch]:
+        """The same for the same number, so that a resumed training goes on as it would have."""
+        random = np.random.default_rng([self.seed, number])
+        if self.augmenter:
+            self.augmenter.generator.manual_seed(int(random.integers(2**62)))
         draws = self.steps * self.size
         if self.augmenter:
-            order = self.random.choice(len(self.rows), draws, p=self.chances)
+            order = random.choice(len(self.rows), draws, p=self.chances)
         else:
-            order = self.random.permutation(len(self.rows))[:draws]
+            order = random.permutation(len(self.rows))[:draws]
         order = order.reshape(self.steps, -1)
         for places, on_device in zip(order, torch.tensor(order, device=self.device), strict=True):
             held = (
@@ -74,34 +82,32 @@ class Batches:
                 if self.kept
                 else self._read(self.rows[places])
             )
-            bands, masks = held[0], None
+            bands, pixel_labels = held[0], None
             if self.augmenter:
-                images, masks = self.augmenter(*held)
+                images, pixel_labels = self.augmenter(*held)
                 bands = self.extractor.bands(images)
-            yield Batch(bands, masks, *self.labels[:, on_device])
+            yield Batch(bands, pixel_labels, *(column[on_device] for column in self.labels))
 
     def _read(self, rows: NDArray[Any]) -> list[Tensor]:
         """All that stays the same from one epoch to the next."""
-        names = ("canvases", "masks") if self.augmenter else ("images",)
+        names = ("canvases", "pixel_labels") if self.augmenter else ("images",)
         held = [torch.from_numpy(self.prepared.read(name, rows)).to(self.device) for name in names]
         return held if self.augmenter else [self.extractor.bands(held[0])]
 
     def _bytes_per_row(self) -> int:
         if self.augmenter:
-            return CANVAS[0] * CANVAS[1]
+            return 2 * CANVAS[0] * CANVAS[1]
         rows, columns = self.extractor.network.input_shape
         return 4 * rows * columns * len(self.extractor.transform.labels)
 
 
 def balanced_chances(labels: NDArray[Any]) -> NDArray[np.float64]:
-    """Each kind gets its share, and within a kind each class an equal one."""
+    """Each kind gets its share, and within a kind the rare classes get more than their count."""
     chances = np.zeros(len(labels))
+    favour = np.where(labels["outlines"] == Outlines.POLYGONS, POLYGONS_FAVOURED, 1)
     for kind, share in KIND_SHARES.items():
-        rows = labels["kind"] == kind
-        _, place, counts = np.unique(
-            labels["target"][rows], return_inverse=True, return_counts=True
-        )
-        chances[rows] = share / (len(counts) * counts[place])
+        if (rows := labels["kind"] == kind).any():
+            chances[rows] = share * class_chances(labels["target"][rows], favour[rows])
     return chances / chances.sum()
 
 

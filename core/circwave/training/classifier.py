@@ -7,16 +7,19 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from circwave.findings import OUTLINED, by_urgency
 from circwave.model.model import Calibration, Model
 from circwave.model.svm import Svm, fit_svm
+from circwave.networks.base import SIGNS
 from circwave.results import NORMAL
 from circwave.training.kernel_search import best_settings
-from circwave.training.lesson import Kind
 from circwave.training.loop import activations_of, features_of
 from circwave.training.prepared import PreparedSet
 from circwave.training.recipes import Recipe
+from circwave.training.sample import SampleKind, Sign
 
 MOST_ROWS = 12_000  # an SVM's cost grows with the square of this
+FEWEST_TO_TEACH = 10  # scans of a finding; with fewer, the shipped model goes on finding it
 
 
 def classed_rows(prepared: PreparedSet, examples: NDArray[Any]) -> NDArray[np.intp]:
@@ -40,17 +43,27 @@ def calibrate(model: Model, prepared: PreparedSet, examples: NDArray[Any]) -> Ca
     rows = classed_rows(prepared, examples)
     labels = prepared.labels[rows]
     features = torch.from_numpy(features_of(model.extractor, prepared, rows)[0]).to(model.device)
-    measured = labels["kind"] <= Kind.RESCANNED  # drawn lesions say nothing of real odds
+    measured = labels["kind"] <= SampleKind.RESCANNED  # drawn lesions say nothing of real odds
     scores = model.svm(features).cpu()[measured]
     calibration = Calibration(
         sharpness=fit_sharpness(scores, torch.tensor(labels["target"][measured]).long()),
         farthest=2 * float(model.distances(features).quantile(0.99)) + 1e-6,
-        knows_neovascular=bool((labels["neovascular"] == 1).any()),
+        taught=model.calibration.taught,
     )
-    sick = (labels["kind"] == Kind.REAL) & (np.array(model.classes)[labels["target"]] != NORMAL)
+    sick = (labels["kind"] == SampleKind.REAL) & (
+        np.array(model.classes)[labels["target"]] != NORMAL
+    )
     seen = activations_of(model.extractor, prepared, rows[sick])
     peaks = torch.cat([model.evidence(batch).amax((1, 2, 3)) for batch in seen])
     return replace(calibration, heat_scale=max(float(peaks.median()), 1e-6))
+
+
+def taught_findings(prepared: PreparedSet, examples: NDArray[Any]) -> tuple[str, ...]:
+    """Those that enough real scans showed. Drawn ones do not count."""
+    labels = prepared.labels[examples]
+    counts = dict(zip(SIGNS, (labels["signs"] == Sign.PRESENT).sum(0), strict=True))
+    counts |= dict(zip(OUTLINED, labels["lesions"].sum(0), strict=True))
+    return by_urgency([name for name, count in counts.items() if count >= FEWEST_TO_TEACH])
 
 
 def fit_sharpness(scores: torch.Tensor, targets: torch.Tensor) -> float:

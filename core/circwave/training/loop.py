@@ -15,7 +15,9 @@ from circwave.devices import has_fast_bfloat16
 from circwave.errors import Cancelled
 from circwave.model.extractor import Extractor
 from circwave.networks.base import Activations, Network
+from circwave.results import NORMAL
 from circwave.training.batches import Batches
+from circwave.training.checkpoint import Checkpoint
 from circwave.training.loss import training_loss
 from circwave.training.prepared import PreparedSet
 from circwave.training.recipes import Recipe
@@ -40,6 +42,7 @@ def train_network(
     seed: int = 0,
     on_epoch: Callable[[Epoch], None] | None = None,
     cancelled: Callable[[], bool] | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> None:
     """Train in place, on the extractor's device. `train` and `validation` number examples.
 
@@ -56,16 +59,26 @@ def train_network(
     halved = recipe.augment and has_fast_bfloat16(device)
     untrained = [m for m in network.modules() if getattr(m, "num_batches_tracked", None) == 0]
     best_loss, best_epoch, best_weights = inf, 0, None
-    for number in range(1, recipe.epochs + 1):
+    normal = prepared.classes.index(NORMAL) if NORMAL in prepared.classes else None
+    parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "schedule": schedule}
+    done = 0
+    if checkpoint and (state := checkpoint.load()):
+        for name, part in parts.items():
+            part.load_state_dict(state[name])
+        done, (best_loss, best_epoch, best_weights) = state["epoch"], state["best"]
+    for number in range(done + 1, recipe.epochs + 1):
+        if recipe.patience and best_weights and number - 1 - best_epoch >= recipe.patience:
+            break
+        torch.manual_seed(seed * 100_003 + number)  # for dropout, the same after resuming
         network.train()
         total = torch.zeros((), device=device)
-        for batch in batches:
+        for batch in batches.epoch(number):
             if cancelled and cancelled():
                 raise Cancelled("Training was cancelled.")
             _settle_statistics(untrained, schedule.last_epoch + 1)
             with torch.autocast(device.type if halved else "cpu", torch.bfloat16, halved):
                 seen = network(batch.bands)
-            loss = training_loss(network, seen, network.head(seen.features.float()), batch)
+            loss = training_loss(network, seen, network.head(seen.features.float()), batch, normal)
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
@@ -73,17 +86,15 @@ def train_network(
             total += loss.detach()
         network.eval()
         scores = () if validation is None else _validate(extractor, prepared, validation)
+        if recipe.patience and scores and scores[0] < best_loss:
+            best_loss, best_epoch, best_weights = scores[0], number, deepcopy(network.state_dict())
+        if checkpoint:
+            states = {name: part.state_dict() for name, part in parts.items()}
+            checkpoint.save(
+                states | {"epoch": number, "best": (best_loss, best_epoch, best_weights)}
+            )
         if on_epoch:
             on_epoch(Epoch(number, recipe.epochs, float(total) / batches.steps, *scores))
-        if recipe.patience and scores:
-            if scores[0] < best_loss:
-                best_loss, best_epoch, best_weights = (
-                    scores[0],
-                    number,
-                    deepcopy(network.state_dict()),
-                )
-            elif number - best_epoch >= recipe.patience:
-                break
     if best_weights:
         network.load_state_dict(best_weights)
 

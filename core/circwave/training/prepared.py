@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-import cv2
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.lib.format import open_memmap
@@ -13,40 +13,47 @@ from numpy.typing import NDArray
 
 from circwave.datasets import Example
 from circwave.errors import CircWaveError
+from circwave.files import save_bytes
+from circwave.findings import OUTLINED, mask_value
 from circwave.model.provenance import picture_digest
+from circwave.networks.base import SIGNS
 from circwave.preprocessing import window
-from circwave.preprocessing.pipeline import Method, image_shape, preprocess
-from circwave.preprocessing.retina import locate_retina
-from circwave.results import NORMAL
-from circwave.training.lesson import Kind, Lesson, lesson_of
+from circwave.preprocessing.pipeline import ADAPTIVE, Method, cut_window, image_shape, overview
+from circwave.preprocessing.retina import Retina, locate_retina
+from circwave.training.pixel_labels import LESION
 from circwave.training.recipes import Recipe
-from circwave.training.synthetic.variants import FROM_HEALTHY, make_variant, possible_kinds
+from circwave.training.sample import SampleKind, Sign, TrainingSample, sample_of
+from circwave.training.synthetic.variants import PARENTS, make_variant, possible_kinds
 
 # A canvas is the adaptive window with room to zoom and shift, at twice the resolution.
 CANVAS_ABOVE, CANVAS_BELOW = 104, 40
 CANVAS = (2 * (CANVAS_ABOVE + CANVAS_BELOW), 2 * window.SHAPE[1])
-MASK = (CANVAS[0] // 4, CANVAS[1] // 4)
 MOST_VARIANTS = 16_000
 VARIANT_SHARES = {
-    Kind.RESCANNED: 3,
-    Kind.HEALTHY: 3,
-    Kind.DISEASED: 3,
-    Kind.OTHER: 1.2,
-    Kind.JUNK: 3,
+    SampleKind.RESCANNED: 3.6,
+    SampleKind.WORSENED: 1.6,
+    SampleKind.HEALTHY: 2.6,
+    SampleKind.DISEASED: 2.2,
+    SampleKind.OTHER: 1.4,
+    SampleKind.JUNK: 1.8,
+    SampleKind.OVERVIEW: 1.2,
 }
+# A class is drawn as often as its count to this power: a very rare one is not learnt by heart.
+TEMPERING = 0.4
 LABELS = np.dtype(
     [
         ("parent", "i4"),  # the example that a row is, or was made from
         ("kind", "i1"),
         ("target", "i2"),
         ("fault", "i1"),
-        ("neovascular", "i1"),  # -1 where unknown
-        ("outlined", "?"),
+        ("signs", "i1", len(SIGNS)),  # each a `Sign`
+        ("outlines", "i1"),  # an `Outlines`
+        ("lesions", "?", len(OUTLINED)),  # whether its mask has any of each
         ("picture", "i8"),  # the parent's `picture_digest`
         ("usable", "?"),  # false for a variant that came out blank
     ]
 )
-Job = tuple[int, Kind]  # a row to fill, and with what
+Job = tuple[int, SampleKind]  # a row to fill, and with what
 
 
 class PreparedSet:
@@ -57,8 +64,12 @@ class PreparedSet:
         self.classes: tuple[str, ...] = tuple(json.loads((folder / "classes.json").read_bytes()))
         self.labels: NDArray[Any] = np.load(folder / "labels.npy")
 
+    @staticmethod
+    def is_whole(folder: Path) -> bool:
+        return (folder / "classes.json").is_file()  # written last
+
     def read(self, name: str, rows: NDArray[Any]) -> NDArray[np.uint8]:
-        """Rows of "images", "canvases" or "masks". Mapping the file anew keeps memory flat."""
+        """Rows of "images", "canvases" or "pixel_labels". Mapping anew keeps memory flat."""
         return np.load(self.folder / f"{name}.npy", mmap_mode="r")[rows]
 
     def with_variants(self, examples: NDArray[Any]) -> NDArray[np.intp]:
@@ -80,7 +91,7 @@ def prepare(
     method = recipe.design.preprocessing
     shapes = {"images": image_shape(method)}
     if recipe.augment:
-        shapes |= {"canvases": CANVAS, "masks": MASK}
+        shapes |= {"canvases": CANVAS, "pixel_labels": CANVAS}
     for name, shape in shapes.items():
         open_memmap(folder / f"{name}.npy", "w+", np.uint8, (total, *shape))
 
@@ -99,8 +110,15 @@ def prepare(
         if on_progress:
             on_progress(done, total)
     np.save(folder / "labels.npy", labels)
-    (folder / "classes.json").write_text(json.dumps(list(classes)))
+    save_bytes(folder / "classes.json", json.dumps(list(classes)).encode(), replace=True)
     return PreparedSet(folder)
+
+
+def class_chances(targets: NDArray[Any], favour: NDArray[Any]) -> NDArray[np.float64]:
+    """The chance of drawing each sample. `favour` weighs it against others of its class."""
+    _, place, counts = np.unique(targets, return_inverse=True, return_counts=True)
+    chances = favour * (counts**TEMPERING / np.bincount(place, favour))[place]
+    return chances / chances.sum()
 
 
 def _plan(
@@ -109,15 +127,18 @@ def _plan(
     variants: float,
     random: np.random.Generator,
 ) -> list[list[Job]]:
-    jobs = [[(row, Kind.REAL)] for row in range(len(examples))]
-    healthy = np.flatnonzero([example.label == NORMAL for example in examples])
-    kinds = [kind for kind in possible_kinds(classes) if len(healthy) or kind not in FROM_HEALTHY]
+    jobs = [[(row, SampleKind.REAL)] for row in range(len(examples))]
+    labels, kinds = np.array([example.label for example in examples]), possible_kinds(classes)
     shares = np.array([VARIANT_SHARES[kind] for kind in kinds])
     count = min(int(variants * len(examples)), MOST_VARIANTS)
-    for row, place in enumerate(random.choice(len(kinds), count, p=shares / shares.sum())):
-        kind = kinds[place]
-        parent = random.choice(healthy) if kind in FROM_HEALTHY else random.integers(len(examples))
-        jobs[parent].append((len(examples) + row, kind))
+    rows = iter(range(len(examples), len(examples) + count))
+    for kind, wanted in zip(kinds, random.multinomial(count, shares / shares.sum()), strict=True):
+        fit = np.flatnonzero(np.isin(labels, PARENTS.get(kind, classes)))
+        if len(fit):
+            for parent in random.choice(
+                fit, wanted, p=class_chances(labels[fit], np.ones(len(fit)))
+            ):
+                jobs[parent].append((next(rows), kind))
     return jobs
 
 
@@ -130,47 +151,41 @@ def _fill(
     folder: Path,
     names: Sequence[str],
     seed: int,
-) -> list[tuple[int, tuple[int, ...]]]:
-    real = lesson_of(example, classes)
+) -> list[tuple[int, tuple[Any, ...]]]:
+    real = sample_of(example, classes, with_labels=len(names) > 1 or len(jobs) > 1)
     retina = locate_retina(real.pixels)
     if retina is None:
         raise CircWaveError(f"{example.path} is blank or too small to learn from. Take it out.")
     files = [np.load(folder / f"{name}.npy", mmap_mode="r+") for name in names]
     digest = picture_digest(real.pixels)
-    records: list[tuple[int, tuple[int, ...]]] = []
+    records: list[tuple[int, tuple[Any, ...]]] = []
     for row, kind in jobs:
-        lesson, axial_um = real, example.axial_um
-        if kind != Kind.REAL:
-            random = np.random.default_rng([seed, row])
-            lesson, axial_um = make_variant(kind, real, retina, classes, random), None
-        usable = False
-        for file, picture in zip(files, _pictures(lesson, axial_um, method), strict=False):
-            file[row], usable = picture, True
-        neovascular = -1 if lesson.neovascular is None else lesson.neovascular
-        outlined = lesson.lesions is not None
-        record = (
-            parent,
-            lesson.kind,
-            lesson.target,
-            lesson.fault,
-            neovascular,
-            outlined,
-            digest,
-            usable,
-        )
-        records.append((row, record))
+        sample, found, axial_um = real, cast(Retina | None, retina), example.axial_um
+        if kind != SampleKind.REAL:
+            sample = make_variant(kind, real, retina, classes, np.random.default_rng([seed, row]))
+            found, axial_um = locate_retina(sample.pixels), None
+        if found:
+            for file, picture in zip(
+                files, _pictures(sample, found, axial_um, method), strict=False
+            ):
+                file[row] = picture
+        signs = [sample.signs.get(name, Sign.UNKNOWN) for name in SIGNS]
+        mask = np.zeros(0) if sample.labels is None else sample.labels & LESION
+        lesions = [(mask == mask_value(name)).any() for name in OUTLINED]
+        taught = (sample.kind, sample.target, sample.fault, signs, sample.outlines, lesions)
+        records.append((row, (parent, *taught, digest, found is not None)))
     return records
 
 
-def _pictures(lesson: Lesson, axial_um: float | None, method: Method) -> Iterator[NDArray[Any]]:
-    """The image, its canvas and its mask, each made only if asked for."""
-    done = preprocess(lesson.pixels, axial_um, method)
-    if done is None:
-        return
+def _pictures(
+    sample: TrainingSample, retina: Retina, axial_um: float | None, method: Method
+) -> Iterator[NDArray[Any]]:
+    """The image, its canvas and its labels, each made only if asked for."""
+    whole = sample.kind == SampleKind.OVERVIEW and method in ADAPTIVE
+    done = overview(retina) if whole else cut_window(retina, axial_um, method)
     yield done.image
     step = done.geometry.above / window.ABOVE
-    geometry = window.geometry_of(done.retina, CANVAS_ABOVE * step, CANVAS_BELOW * step)
-    yield window.stretch(window.flatten(done.retina, geometry, CANVAS), *done.contrast)
-    if lesson.lesions is not None:
-        mask = geometry.from_scan(lesson.lesions * np.uint8(255), CANVAS)
-        yield cv2.resize(mask, MASK[::-1], interpolation=cv2.INTER_AREA)
+    geometry = replace(done.geometry, above=CANVAS_ABOVE * step, below=CANVAS_BELOW * step)
+    yield window.stretch(window.flatten(retina, geometry, CANVAS), *done.contrast)
+    if sample.labels is not None:
+        yield geometry.from_scan(sample.labels, CANVAS, nearest=True)

@@ -27,6 +27,7 @@ FROM_NOTHING = Recipe(
         "circwave",
         "lesion",
         transform_settings={"radii": (1.5, 4), "coarse_circlets": True},
+        network_settings={"outlines": True},
         denoising=0.08,
     ),
     epochs=260,
@@ -43,10 +44,11 @@ RECIPES = {
     "convnext": replace(
         FROM_NOTHING,
         design=replace(FROM_NOTHING.design, network="convnext", denoising=0.04),
-        epochs=150,
+        epochs=60,
         batch_size=24,
-        pretrained_pace=0.1,
-        variants=10,
+        learning_rate=2.5e-3,
+        pretrained_pace=0.15,
+        variants=4,
     ),
     "paper": Recipe(
         Design("paper", "circwave", "paper"),

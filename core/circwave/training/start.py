@@ -33,11 +33,13 @@ class Start:
     design: Design | None = None
     version: str | None = None
     pictures: Sequence[int] = ()  # digests of those that it learnt from
+    classes: Sequence[str] = ()
 
     @classmethod
     def of(cls, model: Model, info: ModelInfo) -> "Start":
         extractor, pictures = model.extractor, model.provenance.get(TRAINED_PICTURES, ())
-        return cls(extractor.network.state_dict(), extractor.design, info.version, pictures)
+        weights = extractor.network.state_dict()
+        return cls(weights, extractor.design, info.version, pictures, model.classes)
 
 
 def read_start(name_or_file: str | Path) -> Start:
@@ -67,13 +69,31 @@ def apply_start(
     start: Start, extractor: Extractor, prepared: PreparedSet, examples: NDArray[Any]
 ) -> None:
     network = extractor.network
-    network.load_state_dict(_fitting(network, start.weights), strict=False)
+    weights = {**start.weights, **_head_by_class(start, network, prepared.classes)}
+    network.load_state_dict(_fitting(network, weights), strict=False)
     if isinstance(network, ConvNext) and start.weights[STEM].shape[1:] == (3, 4, 4):
         some = examples[:: -(-len(examples) // STEM_IMAGES)]
         images = torch.from_numpy(prepared.read("images", some))
         network.imitate_stem(
             start.weights[STEM], extractor.denoised(images), extractor.bands(images)
         )
+
+
+def _head_by_class(
+    start: Start, network: torch.nn.Module, classes: Sequence[str]
+) -> dict[str, Tensor]:
+    """A linear head in which each class that the start knows keeps its own row."""
+    own, head = network.state_dict(), dict[str, Tensor]()
+    for name in ("head.weight", "head.bias"):
+        if (
+            name in own
+            and name in start.weights
+            and start.weights[name].shape[1:] == own[name].shape[1:]
+        ):
+            known = dict(zip(start.classes, start.weights[name], strict=False))
+            rows = zip(classes, own[name], strict=True)
+            head[name] = torch.stack([known.get(label, row) for label, row in rows])
+    return head
 
 
 def _fitting(network: torch.nn.Module, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:

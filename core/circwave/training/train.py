@@ -17,7 +17,8 @@ from circwave.errors import CircWaveError
 from circwave.model.extractor import Extractor
 from circwave.model.model import Calibration, Model
 from circwave.model.provenance import TRAINED_PICTURES
-from circwave.training.classifier import calibrate, classed_rows, tuned_svm
+from circwave.training.checkpoint import Checkpoint
+from circwave.training.classifier import calibrate, classed_rows, taught_findings, tuned_svm
 from circwave.training.loop import Epoch, features_of, train_network
 from circwave.training.prepared import PreparedSet, prepare
 from circwave.training.recipes import Recipe
@@ -36,6 +37,7 @@ class Run:
     on_progress: Callable[[int, int], None] | None = None  # of preprocessing; may raise to stop
     on_epoch: Callable[[Epoch], None] | None = None
     cancelled: Callable[[], bool] | None = None
+    checkpoint: Path | None = None  # a folder in which to keep the work, or from which to resume
 
 
 def held_out_split(data: LabelledData, groups: NDArray[Any], seed: int = 0) -> Split:
@@ -53,6 +55,29 @@ def split_among_unseen(
     return Split(np.setdiff1d(np.arange(len(targets)), test), test)
 
 
+def split_for_adapting(
+    targets: NDArray[Any],
+    groups: NDArray[Any],
+    unseen: NDArray[Any],
+    sources: NDArray[Any],
+    seed: int = 0,
+) -> Split:
+    """As `split_among_unseen`, but a source that the starting model learnt from gives all of its
+    unseen patients if they are few: they are that model's own held-out ones."""
+    is_unseen, kept = np.isin(np.arange(len(targets)), unseen), np.zeros(len(targets), bool)
+    for source in np.unique(sources):
+        if is_unseen[sources == source].mean() < 1.5 * HELD_OUT:
+            kept |= sources == source
+    rest = np.flatnonzero(~kept & ~np.isin(groups, groups[kept]))
+    if not (len(rest) and (kept & is_unseen).any()):
+        return split_among_unseen(targets, groups, unseen, HELD_OUT, seed)
+    new = split_among_unseen(
+        targets[rest], groups[rest], np.flatnonzero(is_unseen[rest]), HELD_OUT, seed
+    )
+    held = np.isin(groups, [*groups[kept & is_unseen], *groups[rest[new.test]]])
+    return Split(np.flatnonzero(~held), np.flatnonzero(held))
+
+
 def train_model(
     data: LabelledData, groups: NDArray[Any], split: Split, recipe: Recipe, run: Run | None = None
 ) -> Model:
@@ -61,10 +86,15 @@ def train_model(
     if len(data.classes) < 2:
         raise CircWaveError(f"Training needs two classes or more, and found {data.describe()}.")
     check_start(run.start, recipe.design)
-    with TemporaryDirectory(prefix="circwave-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix="circwave-", ignore_cleanup_errors=True) as temporary:
+        folder, checkpoint = run.checkpoint or Path(temporary), None
         try:
-            prepared = prepare(
-                data.examples, data.classes, recipe, Path(folder),
+            if run.checkpoint:
+                start = run.start and run.start.version
+                training = (data.examples, split.test.tolist(), recipe, run.seed, start)
+                checkpoint = Checkpoint(folder, training)
+            prepared = PreparedSet(folder) if PreparedSet.is_whole(folder) else prepare(
+                data.examples, data.classes, recipe, folder,
                 seed=run.seed, on_progress=run.on_progress,
             )  # fmt: skip
         except OSError as error:
@@ -73,7 +103,7 @@ def train_model(
             ) from error
         return on_device_or_cpu(
             choose_device(run.device),
-            lambda device: fit_model(prepared, groups, split, recipe, run, device),
+            lambda device: fit_model(prepared, groups, split, recipe, run, device, checkpoint),
         )
 
 
@@ -84,6 +114,7 @@ def fit_model(
     recipe: Recipe,
     run: Run,
     device: torch.device,
+    checkpoint: Checkpoint | None = None,
 ) -> Model:
     if np.intersect1d(groups[split.train], groups[split.test]).size:
         raise CircWaveError("A patient is on both sides of the split.")
@@ -97,7 +128,7 @@ def fit_model(
         train, watched = train[inner.train], train[inner.test]
     train_network(
         extractor.to(device), prepared, recipe, train, watched,
-        seed=run.seed, on_epoch=run.on_epoch, cancelled=run.cancelled,
+        seed=run.seed, on_epoch=run.on_epoch, cancelled=run.cancelled, checkpoint=checkpoint,
     )  # fmt: skip
 
     rows = classed_rows(prepared, split.train)
@@ -116,6 +147,7 @@ def fit_model(
     }
     if run.start and run.start.version:
         provenance["adapted_from"] = run.start.version
-    model = Model(extractor, svm.to(device), prepared.classes, Calibration(), provenance)
+    calibration = Calibration(taught=taught_findings(prepared, split.train))
+    model = Model(extractor, svm.to(device), prepared.classes, calibration, provenance)
     model.calibration = calibrate(model, prepared, split.test)
     return model.cpu()

@@ -17,16 +17,25 @@ def result(verdict, *chances, **more):
     return BScanResult(0, verdict, probabilities=dict(zip(CLASSES, chances, strict=True)), **more)
 
 
+def other(name):
+    return result("other", 0.9, 0.05, 0.05, findings=(name,), other_chances={name: 0.98})
+
+
 MARKS = {
     ".": result("normal", 0.98, 0.01, 0.01),
     "a": result("amd", 0.01, 0.98, 0.01),
-    "w": result("amd", 0.01, 0.98, 0.01, neovascular=True),
-    "u": result("uncertain", 0.01, 0.98, 0.01, neovascular=True, reason="Unfamiliar."),
+    "w": result("amd", 0.01, 0.98, 0.01, findings=("neovascular",)),
+    "u": result("uncertain", 0.01, 0.98, 0.01, findings=("neovascular",), reason="Unfamiliar."),
     "d": result("dme", 0.01, 0.01, 0.98),
     "s": result("dme", 0.01, 0.01, 0.98, extent=0.05),
     "m": result("dme", 0.15, 0.01, 0.84),
     "?": result("uncertain", 0.4, 0.55, 0.05, reason="A close call."),
     "o": result("uncertain", 0.9, 0.05, 0.05, reason=OTHER_DISEASE),
+    "c": result("dme", 0.01, 0.01, 0.98, findings=("irf",)),
+    "f": result("amd", 0.01, 0.98, 0.01, findings=("irf",), faint=frozenset({"irf"})),
+    "h": other("hole_or_traction"),
+    "e": other("membrane"),
+    "r": other("artery_occlusion"),
     "x": BScanResult(0, "ungradable", "Too noisy."),
     " ": None,
 }
@@ -75,6 +84,31 @@ def test_verdicts(marks, verdict):
     assert judge(marks).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("marks", "label", "findings"),
+    [
+        ("cccchhcccc", "hole_or_traction", ("hole_or_traction", "irf")),
+        ("eeeeeeee", "membrane", ("membrane",)),
+        ("eeeeeeaaeeeeee", "amd", ("membrane",)),
+        ("eeeeecceeeee", "membrane", ("irf", "membrane")),
+        ("eecccccee", "dme", ("irf", "membrane")),
+        ("rrrrrrcc", "artery_occlusion", ("artery_occlusion", "irf")),
+        ("aaaaaaaaaaaaccaaaaaaaa", "amd", ("irf",)),
+        ("aaaaaaaaaaaffaaaaaaaaa", "amd", ("irf",)),
+        ("aaaaaaaaaaacaaaaaaaaaa", "amd", ("irf",)),
+        ("aaaaaaaaaaafaaaaaaaaaa", "amd", ()),
+        ("aaaaaaaaaaafxaaaaaaaaa", "amd", ("irf",)),
+        ("h", "uncertain", ("hole_or_traction",)),
+    ],
+)
+def test_the_main_disease_heads_the_verdict_and_the_rest_is_kept(marks, label, findings):
+    analysis = judge(marks.center(49, "."))
+    assert (analysis.label, analysis.findings) == (label, findings)
+    assert (analysis.verdict == "other") == (label not in (*CLASSES, "uncertain"))
+    assert all(analysis.bscans_with(name) for name in findings)
+    assert {name for result in analysis.bscans for name in result.findings} == set(findings)
+
+
 def test_a_missing_centre_is_never_normal():
     assert judge("." * 20, missing=(0,)).verdict == "normal"
     assert judge("." * 20, missing=(10,)).verdict == "uncertain"
@@ -105,8 +139,8 @@ def test_new_vessels_count_in_a_retina_too_sick_to_be_familiar():
 @given(st.text(list(MARKS), min_size=1, max_size=12) | st.text(". d", min_size=1, max_size=70))
 def test_normal_is_said_only_when_nothing_speaks_against_it(marks):
     analysis = judge(marks)
-    assert (analysis.reason is None) == (analysis.verdict in CLASSES)
+    assert (analysis.reason is None) == (analysis.verdict in (*CLASSES, "other"))
     if analysis.verdict == "normal":
-        assert not set(marks) & set("awudo ")
+        assert not set(marks) & set("awudocfher ")
     if analysis.verdict in CLASSES:
         assert max(CLASSES, key=analysis.probabilities.get) == analysis.verdict

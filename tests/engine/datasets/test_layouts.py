@@ -17,7 +17,7 @@ def facts(data):
         ("CNV/CNV-1234-5.jpeg", "amd", "1234"),
         ("train/DRUSEN/DRUSEN-99-1.jpeg", "amd", "99"),
         ("NO/no_1047099_1.jpg", "normal", "1047099"),
-        ("ERM/erm_12_1.jpg", "erm", "12"),
+        ("ERM/erm_12_1.jpg", "membrane", "12"),
         ("NORMAL15/TIFFs/8bitTIFFs/01.tif", "normal", "NORMAL15"),
         ("Non-Diabetic/p1/a.png", "non-diabetic", "p1"),
         ("site A/DME/p2/a.png", "dme", "p2"),

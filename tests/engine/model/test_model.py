@@ -1,10 +1,12 @@
 import json
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 import safetensors.torch
 import torch
 
+from circwave.analysis import Analyser
 from circwave.errors import CircWaveError
 from circwave.model.extractor import Extractor
 from circwave.model.folding import fold_batch_norm
@@ -12,7 +14,8 @@ from circwave.model.gradcam import grad_cam
 from circwave.model.model import Calibration, Model
 from circwave.model.storage import find_model, load_model, save_model
 from circwave.model.svm import Svm
-from circwave.preprocessing.pipeline import image_shape
+from circwave.phantom import make_bscan
+from circwave.preprocessing.pipeline import image_shape, preprocess
 from circwave.training.recipes import RECIPES
 
 
@@ -87,3 +90,13 @@ def test_a_newer_format_is_named_as_such(tmp_path):
     safetensors.torch.save_file({"x": torch.ones(1)}, tmp_path / "new", metadata)
     with pytest.raises(CircWaveError, match="newer CircWave"):
         load_model(tmp_path / "new")
+
+
+def test_a_model_of_file_format_1_answers_as_it_did():
+    """Version 0.1.0 trained it on phantoms, and gave these figures."""
+    analyser = Analyser(Path(__file__).parents[2] / "released/model-1.safetensors", "cpu")
+    model, pixels = analyser.model, make_bscan("dme", seed=40, severity=1.6).scan.pixels[0]
+    image = preprocess(pixels, method=model.extractor.design.preprocessing).image
+    chances = model(torch.from_numpy(image[None])).probabilities[0].tolist()
+    assert chances == pytest.approx([0.3240, 0.2911, 0.3849], abs=2e-4)
+    assert model.calibration.taught == ("neovascular",)

@@ -32,19 +32,19 @@ class ScriptedAnalyser:
         self.seen.append(scan.patient.id)
         while not self.gate.wait(0.005):
             if cancelled():
-                return Analysis(self.info, "uncertain", "Stopped.", None, False, (None,), ())
+                return Analysis(self.info, "uncertain", "Stopped.", None, (), (None,), ())
         finding = FINDINGS[scan.pixels[0, 0, 0]]
         verdict = "amd" if finding == "neovascular" else finding
         count, height, width = scan.pixels.shape
         if verdict == "ungradable":
             results = tuple(BScanResult(i, verdict, "No retina was found.") for i in range(count))
-            return Analysis(self.info, verdict, "No retina was found.", None, False, results, ())
+            return Analysis(self.info, verdict, "No retina was found.", None, (), results, ())
         chances = {name: 0.9 if name == verdict else 0.05 for name in self.info.classes}
         baseline = np.full(8, height * 0.6, np.float32)
         geometry = Geometry((height, width), 0, width, baseline, height * 0.4, height * 0.15)
         spot = np.pad(np.full((4, 4), 255, np.uint8), 6)
         evidence = Evidence({name: spot for name in chances if name != "normal"}, geometry)
-        wet = finding == "neovascular"
+        wet = (finding,) if finding == "neovascular" else ()
         results = tuple(BScanResult(i, verdict, None, chances, wet, evidence) for i in range(count))
         telling = tuple(range(count))[count // 2 :]
         return Analysis(self.info, verdict, None, chances, wet, results, telling)

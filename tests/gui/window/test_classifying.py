@@ -19,12 +19,14 @@ def show_findings(user, amd=200, dme=0):
     maps = {"amd": np.full((8, 8), amd, np.uint8), "dme": np.full((8, 8), dme, np.uint8)}
     chances = {"normal": 0.05, "amd": 0.9, "dme": 0.05}
     bscans = [BScanResult(0, "ungradable", "The scan is blurred.")] + [
-        BScanResult(i, "amd", None, chances, i in (2, 9), Evidence(maps, geometry))
+        BScanResult(
+            i, "amd", None, chances, ("neovascular",) * (i in (2, 9)), Evidence(maps, geometry)
+        )
         for i in range(1, len(scan))
     ]
     model = ModelInfo("made up", "0" * 8, tuple(chances))
     user.state.set_analysis(
-        scan, Analysis(model, "amd", None, chances, True, tuple(bscans), (9, 2))
+        scan, Analysis(model, "amd", None, chances, ("neovascular",), tuple(bscans), (9, 2))
     )
 
 

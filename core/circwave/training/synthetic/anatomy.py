@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from circwave.training.pixel_labels import BRUCH_KNOWN, EVIDENCE, LESION
 from circwave.training.synthetic.tissue import (
+    BASELINE,
     COLUMN,
     COLUMNS,
     ROW,
@@ -57,13 +59,19 @@ def circle_the_disc(tissue: Tissue, random: Generator) -> None:
 
 
 def _one_side(tissue: Tissue, gap: float, random: Generator) -> None:
-    if random.random() < 0.5:
-        fold_columns(tissue, 6, tissue.fovea - gap, random)
-    else:
-        fold_columns(tissue, tissue.fovea + gap, COLUMNS - 7, random)
+    first, last = _traced_span(tissue)  # which leaves out a real disc
+    sides = [(first + 6, tissue.fovea - gap), (tissue.fovea + gap, last - 6)]
+    wide = [(left, right) for left, right in sides if right - left > 30]
+    wide = wide or [(6, tissue.fovea - gap)]
+    fold_columns(tissue, *wide[random.integers(len(wide))], random)
     thickness = tissue.band - tissue.surface
     even = (smoothed(thickness, 70) - thickness) * random.uniform(0.3, 1)
     tissue.thicken(even - random.uniform(0, 9), 0.1, 0.7)
+
+
+def _traced_span(tissue: Tissue) -> tuple[int, int]:
+    known = np.flatnonzero(tissue.labels[BASELINE] & BRUCH_KNOWN)
+    return (int(known[0]), int(known[-1])) if len(known) else (0, COLUMNS - 1)
 
 
 def _add_fibres(tissue: Tissue, rows: Array, random: Generator) -> None:
@@ -94,18 +102,60 @@ def _add_vessel(tissue: Tissue, centre: int, large_share: float, random: Generat
 
 
 def add_disc(tissue: Tissue, random: Generator) -> None:
-    """At one edge the nerve fibres heap up, the layers end, and the cup falls away."""
-    inward = COLUMN[:: random.choice([-1, 1])]
-    margin = random.uniform(10, 90)
-    heap = random.uniform(8, 45) * np.exp(-0.5 * ((inward - margin) / random.uniform(25, 60)) ** 2)
+    """At one edge of a scan of the macula, or wholly inside a wide one."""
+    radius = random.uniform(25, 60)
+    inset = random.uniform(-0.8 * radius, 75)
+    _add_disc_at(tissue, inset if random.random() < 0.5 else COLUMNS - inset, radius, random)
+
+
+def centre_on_disc(tissue: Tissue, random: Generator) -> None:
+    """A scan of the disc alone: no fovea, and thick nerve fibres on both sides."""
+    _one_side(tissue, random.uniform(70, 105), random)
+    centre, radius = random.normal(COLUMNS / 2, 30), random.uniform(30, 95)
+    _add_fibres(tissue, random.uniform(4, 30) * bell(centre, 2.5 * radius), random)
+    _add_disc_at(tissue, centre, radius, random)
+
+
+def mirror_real_disc(tissue: Tissue, random: Generator) -> bool:
+    """Make a scan of the disc alone, if this one reaches it: its tracing then ends early beside
+    a thick retina. Returns whether it did."""
+    first, last = _traced_span(tissue)
+    thickness = tissue.band - tissue.surface
+    for edge, end, inward in ((0, first, 1), (COLUMNS - 1, last, -1)):
+        beside = thickness[end::inward][:25].mean()
+        if 30 < abs(end - edge) < 120 and beside > 1.08 * np.median(thickness):
+            cup = edge + inward * int(
+                tissue.surface[edge:end:inward][: abs(end - edge) - 15].argmax()
+            )
+            reach = min(abs(tissue.fovea - cup) - 50, random.uniform(2.5, 4) * abs(end - cup) + 30)
+            pace = reach / (COLUMNS / 2) * np.exp(0.15 * waves(random, 50))
+            travelled = np.cumsum(pace)
+            turn = travelled[int(random.normal(COLUMNS / 2, 25))]
+            tissue.take_columns(cup + inward * (3 + np.abs(travelled - turn)))
+            tissue.thicken(random.uniform(0, 12) * waves(random, 60), 0.03, 0.3)
+            return True
+    return False
+
+
+def _add_disc_at(tissue: Tissue, centre: float, radius: float, random: Generator) -> None:
+    """The nerve fibres heap up, the layers end, vessels cast shadows and the cup falls away."""
+    distance = np.abs(COLUMN - centre)
+    rim = np.exp(-0.5 * ((distance - radius) / (radius * random.uniform(0.4, 1))) ** 2)
+    heap = random.uniform(5, 40) * rim * (1 + random.uniform(-0.6, 0.6) * np.sign(COLUMN - centre))
+    heap = smoothed(heap, 6)
     tissue.thicken(heap, 0.03, 0.15)
     fibres = (tissue.surface < ROW) & (tissue.surface + 1.3 * heap > ROW)
     tissue.paint(fibres * 0.8, random.uniform(0.6, 1), random, 2)
-    nerve = (inward < margin + (tissue.band - ROW).clip(0) * 0.25) & (tissue.surface < ROW)
-    tissue.paint(nerve, random.uniform(0.5, 0.9), random, 3)
-    tissue.dim(ramp(inward, margin + 6, margin - 6) * ramp(ROW - tissue.surface, 20, 100) * 0.9)
-    tissue.lesions *= inward > margin
-    cup = random.uniform(0, 150) * ramp(inward, margin, margin - 70) ** 1.5
+    nerve = (distance < radius + (tissue.band - ROW).clip(0) * 0.25) & (tissue.surface < ROW)
+    tissue.paint(nerve, random.uniform(0.5, 0.95), random, 3)
+    inside = ramp(distance, radius + 6, radius - 6)
+    streaks = np.clip(random.uniform(0.3, 0.9) + 0.35 * waves(random, random.uniform(3, 12)), 0, 1)
+    fading = ramp(ROW - tissue.surface, random.uniform(5, 40), random.uniform(50, 130))
+    tissue.dim(inside * fading * streaks)
+    tissue.forget(distance < radius + 10, LESION | EVIDENCE | BRUCH_KNOWN)
+    width = radius * random.uniform(0.4, 1.1)
+    cup = ramp(np.abs(COLUMN - centre - random.normal(0, radius / 6)), width, width / 5)
+    cup = random.uniform(0, 140) * smoothed(cup, 4) * (1 + 0.1 * waves(random, 5))
     tissue.lift(np.broadcast_to(-cup, tissue.pixels.shape))
 
 

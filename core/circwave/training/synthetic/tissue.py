@@ -8,8 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from circwave.findings import mask_value
 from circwave.preprocessing.retina import Retina
 from circwave.preprocessing.window import flatten, geometry_of
+from circwave.training.pixel_labels import EVIDENCE, LESION, LESION_KNOWN, UNDER_BRUCH, without
 
 Array = NDArray[Any]
 ROWS, COLUMNS, BASELINE, THICKNESS = 400, 512, 270, 72
@@ -22,10 +24,10 @@ class Tissue:
     pixels: Array
     surface: Array  # a row for each column
     band: Array
-    lesions: Array  # 1 inside a lesion
+    labels: Array  # see `pixel_labels`
 
     @classmethod
-    def of(cls, retina: Retina, lesions: Array | None = None) -> "Tissue":
+    def of(cls, retina: Retina, labels: Array) -> "Tissue":
         step = retina.thickness / THICKNESS
         geometry = geometry_of(retina, BASELINE * step, (ROWS - BASELINE) * step)
         pixels = flatten(retina, geometry, (ROWS, COLUMNS))
@@ -35,10 +37,7 @@ class Tissue:
             + BASELINE
             for line, width in ((retina.surface, 3), (retina.band, 12))
         )
-        mask = np.zeros_like(pixels)
-        if lesions is not None:
-            mask = geometry.from_scan(lesions, (ROWS, COLUMNS)).astype(np.float32)
-        return cls(pixels, surface, band, mask)
+        return cls(pixels, surface, band, geometry.from_scan(labels, pixels.shape, nearest=True))
 
     @property
     def depth(self) -> Array:
@@ -60,10 +59,10 @@ class Tissue:
         """Move each pixel up: `rise` is (row, column), at the place where the pixel arrives."""
         columns = np.broadcast_to(COLUMN, self.pixels.shape).copy()
         rows = (ROW + rise).astype(np.float32)
-        self.pixels, self.lesions = (
-            cv2.remap(layer, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-            for layer in (self.pixels, self.lesions)
+        self.pixels = cv2.remap(
+            self.pixels, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
         )
+        self.labels = cv2.remap(self.labels, columns, rows, cv2.INTER_NEAREST)
         self.surface = np.argmax(rows >= self.surface, 0).astype(np.float32)
 
     def thicken(self, rise: Array, upper: float, lower: float) -> None:
@@ -85,22 +84,37 @@ class Tissue:
         """Move towards the vitreous's level; a negative amount brightens."""
         self.pixels = (self.pixels - amount * (self.pixels - self.level(0))).astype(np.float32)
 
-    def mark(self, shape: Array) -> None:
-        self.lesions = np.maximum(self.lesions, shape).astype(np.float32)
+    def mark(self, shape: Array, finding: str | None = None) -> None:
+        """As evidence of the scan's disease, and in the mask too if it is an outlined finding."""
+        self.labels = self.labels | shape * np.uint8(EVIDENCE)
+        if finding:
+            self.forget(shape, LESION | UNDER_BRUCH)
+            self.labels |= shape * np.uint8(mask_value(finding) | LESION_KNOWN)
+
+    def forget(self, shape: Array, bits: int) -> None:
+        self.labels = without(self.labels, bits, shape)
+
+    def holding(self, finding: str) -> Array:
+        return self.labels & LESION == mask_value(finding)
 
     def take_columns(self, columns: Array) -> None:
         at = np.clip(columns.round().astype(int), 0, COLUMNS - 1)
-        self.pixels, self.lesions = self.pixels[:, at].copy(), self.lesions[:, at].copy()
+        self.pixels, self.labels = self.pixels[:, at].copy(), self.labels[:, at].copy()
         self.surface, self.band = smoothed(self.surface[at], 2), smoothed(self.band[at], 2)
 
     def as_acquired(self, random: Generator) -> tuple[Array, Array]:
-        """Pixels and lesions, tilted and curved like an eye again."""
+        """Pixels and labels, tilted and curved like an eye again."""
         x = COLUMN / COLUMNS * 2 - 1
         curve = random.normal(0, 20) * x + random.normal(15, 18) * x**2 + random.normal(0, 5) * x**3
         if random.random() < 0.35:  # a wavy wall, which flattening leaves as humps
             curve = curve + random.uniform(1, 6) * waves(random, random.uniform(22, 50))
-        self.lift(np.broadcast_to(curve + random.uniform(-10, 30), self.pixels.shape))
-        return self.pixels.clip(0, 255).astype(np.uint8), (self.lesions > 0.5).astype(np.uint8)
+        if random.random() < 0.15:  # a short-sighted eye
+            curve = curve + random.uniform(40, 120) * (x**2 - 0.4)
+        highest = (self.surface - curve).min()
+        rise = curve + min(random.uniform(-10, 30), highest - 8)
+        self.lift(np.broadcast_to(rise, self.pixels.shape))
+        self.band = self.band - rise
+        return self.pixels.clip(0, 255).astype(np.uint8), self.labels
 
 
 def smoothed(line: Array, width: float) -> Array:

@@ -1,0 +1,68 @@
+"""B-scans through preprocessing and one model, with a second try where the retina was missed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from circwave.analysis import screening
+from circwave.analysis.relocation import MOST_ASTRAY, relocated, share_astray
+from circwave.analysis.runner import Reading, Runner
+from circwave.preprocessing.pipeline import ADAPTIVE, Preprocessed, cut_window, overview, preprocess
+from circwave.scan import Pattern, Scan
+
+Place = tuple[Scan, int]  # one B-scan
+
+
+class Inspection(NamedTuple):
+    window: Preprocessed
+    reading: Reading
+
+
+def inspect(places: Sequence[Place], runner: Runner) -> list[Inspection | str]:
+    """For each B-scan the model's reading, or why it was not asked."""
+    windows = [_window(place, runner) for place in places]
+    seen = iter(_read([window for window in windows if not isinstance(window, str)], runner))
+    firsts = [window if isinstance(window, str) else next(seen) for window in windows]
+    return [
+        first if isinstance(first, str) else _second_try(first, scan, runner)
+        for first, (scan, _) in zip(firsts, places, strict=True)
+    ]
+
+
+def _window(place: Place, runner: Runner) -> Preprocessed | str:
+    scan, index = place
+    if scan.pattern == Pattern.CIRCLE:
+        return screening.CIRCLE
+    if scan.other_site:
+        return screening.OTHER_SITE.format(scan.other_site)
+    method = runner.model.extractor.design.preprocessing
+    done = preprocess(scan.pixels[index], scan.spacing.axial, method)
+    if done is None:
+        return screening.BLANK
+    fault = screening.plain_fault(done) if method in ADAPTIVE else None
+    return fault or done
+
+
+def _read(windows: Sequence[Preprocessed], runner: Runner) -> list[Inspection]:
+    readings = runner.read(np.stack([window.image for window in windows])) if windows else ()
+    return [
+        Inspection(window, screening.with_closure(reading, window.retina))
+        for window, reading in zip(windows, readings, strict=True)
+    ]
+
+
+def _second_try(first: Inspection, scan: Scan, runner: Runner) -> Inspection:
+    """Kept only if the retina then sits better. What was refused gets no second chance."""
+    lines = first.reading.lines
+    if lines is None or share_astray(lines) <= MOST_ASTRAY or screening.refusal(first.reading):
+        return first
+    whole = overview(first.window.retina)
+    (seen,) = runner.read(whole.image[None], second_look=False)
+    assert seen.lines is not None
+    retina = relocated(whole.retina, seen.lines, whole.geometry)
+    method = runner.model.extractor.design.preprocessing
+    (second,) = _read([cut_window(retina, scan.spacing.axial, method)], runner)
+    assert second.reading.lines is not None
+    better = share_astray(second.reading.lines) < share_astray(lines)
+    return second if better and not screening.refusal(second.reading) else first

@@ -1,0 +1,32 @@
+"""Hold the traced Bruch's membrane against the network's, which knows a detachment from a floor."""
+
+import numpy as np
+
+from circwave.measurement.floor import smooth
+from circwave.measurement.reliability import widen
+from circwave.measurement.tracing import Trace
+from circwave.results import BScanResult
+
+# As shares of the unswollen retina's thickness, which is about 280 µm.
+AGREEING = 0.1  # the tracing is the finer, so it stands while the two lines are this close
+SURE = 0.05  # the network's spread, up to which its line can stand in
+LOST = 0.12  # and from which not even a tracing that agrees is believed
+EASING = 0.02  # of the width, over which one line gives way to the other
+
+
+def guided(traced: Trace, result: BScanResult | None) -> Trace:
+    """Move the line to the network's where they differ, and mark it unless the network is sure."""
+    if result is None or result.guide is None:
+        return traced
+    columns, guide = np.arange(len(traced.bruch)), result.guide
+    thickness = max(float(np.quantile(traced.bruch - traced.ilm, 0.25)), 1.0)
+    reach = max(round(EASING * len(columns)), 1)
+    seen = smooth(np.interp(columns, guide.columns, guide.bruch), reach)
+    spread = np.interp(columns, guide.columns, np.minimum(guide.spread / thickness, 1), 1, 1)
+    apart = widen(abs(seen - traced.bruch) > AGREEING * thickness, reach)
+    share = smooth(apart.astype(float), reach / 3).clip(0, 1) if apart.any() else 0
+    sure = ~widen(spread > SURE, reach) & traced.ilm_reliable
+    reliable = np.where(apart, sure, traced.bruch_reliable & (spread < LOST))
+    return traced._replace(
+        bruch=traced.bruch + share * (seen - traced.bruch), bruch_reliable=reliable
+    )
