@@ -5,9 +5,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from circwave.files import check_target
 from circwave.training.recipes import RECIPES, adapting
 from circwave_gui.cli import options
+from circwave_gui.export.targets import check_export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_target(arguments.output, replace=arguments.force)
+    check_export(arguments.output, map(Path, arguments.data), replace=arguments.force)
     import numpy as np
     from tqdm import tqdm
 
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     from circwave.analysis.scoring import grade_examples, score_results, unseen_by
     from circwave.datasets.masks import with_masks
     from circwave.devices import choose_device, device_name
-    from circwave.model.storage import save_model
+    from circwave.model.storage import find_model, save_model
     from circwave.training.loop import Epoch
     from circwave.training.start import check_start, read_start
     from circwave.training.train import (
@@ -74,6 +74,12 @@ def run(arguments: argparse.Namespace) -> int:
     device = device_name(choose_device(arguments.device))
     data, groups = read_patients(arguments, arguments.assume_independent)
     data = with_masks(data, arguments.masks)
+    inputs = [
+        file for e in data.examples for file in (e.path, e.path.with_suffix(".txt"), e.mask) if file
+    ]
+    if start:
+        inputs.append(find_model(arguments.start_from))
+    check_export(arguments.output, inputs, replace=arguments.force)
     split, fair = held_out_split(data, groups, arguments.seed), True
     if start and start.pictures:
         unseen = unseen_by(Analyser(arguments.start_from, "cpu"), data.examples, groups)

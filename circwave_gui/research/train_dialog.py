@@ -238,6 +238,7 @@ def _work(order: Order, engine: Engine, chart: "Chart", job: Job) -> "Trial":
         order.epochs,
         order.assume_independent,
         marked,
+        engine.device,
     )
     return run_trial(
         request, engine.analyser(), lambda *news: job.report(news), job.report, job.cancelled

@@ -129,6 +129,14 @@ def test_training_can_be_cancelled(patients):
         train_model(*patients, held_out_split(*patients), BRIEF, Run(cancelled=lambda: True))
 
 
+def test_the_model_replaces_no_input(labelled, capsys):
+    scan = next(labelled.glob("DME/*.png"))
+    before = scan.read_bytes()
+    assert main(["train", str(labelled), "-o", str(scan), "--force"]) == 1
+    assert "is an input" in capsys.readouterr().err
+    assert scan.read_bytes() == before
+
+
 def test_an_existing_model_is_refused_before_any_work(tmp_path, capsys):
     (tmp_path / "model").write_text("mine")
     assert main(["train", "nowhere", "-o", str(tmp_path / "model")]) == 1

@@ -38,6 +38,7 @@ class Request:
     epochs: int
     assume_independent: bool = False
     marked: Mapping[Series, Sequence[int]] = field(default_factory=dict)  # key B-scans of an eye
+    device: str = "auto"
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def run_trial(
     unseen = np.isin(chosen, unseen_by(current, data.examples, groups))
     split = split_among_unseen(taught.targets, groups[chosen], np.flatnonzero(unseen), HELD_OUT)
     start = Start.of(current.model, current.info) if request.adapt else None
-    run = Run("auto", 0, start, partial(step, "Preprocessing"), on_epoch, cancelled)
+    run = Run(request.device, 0, start, partial(step, "Preprocessing"), on_epoch, cancelled)
     with parallel_config(backend="threading"):  # a window starts no copies of itself
         model = train_model(taught, groups[chosen], split, _recipe(request, current), run)
     step("Saving", 0, 1)
@@ -102,7 +103,10 @@ def run_trial(
         _answers(
             analyser, tested, truth, taught.classes, partial(step, f"Trying the {which} model")
         )
-        for which, analyser in (("current", current), ("new", Analyser(request.file)))
+        for which, analyser in (
+            ("current", current),
+            ("new", Analyser(request.file, request.device)),
+        )
     )
     counts = tuple(len(set(patients[truth == k])) for k in range(len(taught.classes)))
     return Trial(

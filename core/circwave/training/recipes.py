@@ -44,7 +44,7 @@ RECIPES = {
     "convnext": replace(
         FROM_NOTHING,
         design=replace(FROM_NOTHING.design, network="convnext", denoising=0.04),
-        epochs=60,
+        epochs=46,
         batch_size=24,
         learning_rate=2.5e-3,
         pretrained_pace=0.15,
