@@ -4,10 +4,21 @@ The model sees patterns, not causes, so no phrase here is a diagnosis. `classes`
 class names: a clinic's own model may have any.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
-from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult
+from circwave.findings import FINDINGS, OTHER_DISEASES
+from circwave.results import (
+    AMD,
+    DME,
+    NORMAL,
+    OTHER,
+    UNCERTAIN,
+    UNGRADABLE,
+    Analysis,
+    BScanResult,
+    ModelInfo,
+)
 from circwave.scan import Eye
 
 USUAL_CLASSES = (NORMAL, AMD, DME)
@@ -22,6 +33,8 @@ _LABELS = {
     NORMAL: "Normal",
     AMD: "AMD",
     DME: "DME",
+    OTHER: "Other",
+    **{name: FINDINGS[name].short for name in OTHER_DISEASES},
     UNCERTAIN: "Uncertain",
     UNGRADABLE: "Ungradable",
 }
@@ -35,12 +48,14 @@ _COLOURS = {
     NORMAL: "#56B4E9",
     AMD: "#E69F00",
     DME: "#CC79A7",
+    **dict.fromkeys((OTHER, *OTHER_DISEASES), "#A58BFF"),
     UNCERTAIN: "#F0E442",
     UNGRADABLE: "#8A8F98",
 }
-_SPARE_COLOURS = ("#A6761D", "#009E73", "#0072B2", "#9A7BFF")
+_SPARE_COLOURS = ("#A6761D", "#009E73", "#0072B2", "#B5CF6B")
 NEOVASCULAR_COLOUR = "#D55E00"
 PENDING_COLOUR = "#3A3F47"  # a B-scan that has no result yet, on the dark window
+_FEWEST_CHANCES, _MOST_CHANCES, _WORTH_SHOWING = 3, 6, 0.05
 
 
 def label(verdict: str) -> str:
@@ -48,14 +63,43 @@ def label(verdict: str) -> str:
     return _LABELS.get(verdict, verdict)
 
 
+def spoken(name: str) -> str:
+    """A class within a sentence."""
+    if name in OTHER_DISEASES:
+        return FINDINGS[name].wording
+    return {NORMAL: NORMAL, OTHER: "another disease"}.get(name, label(name))
+
+
+def classes_of(model: ModelInfo) -> tuple[str, ...]:
+    return model.classes + model.other_diseases
+
+
 def phrase(verdict: str, classes: Sequence[str] = USUAL_CLASSES) -> str:
-    """The model's verdict as a headline."""
+    """A result's `label` as a headline."""
     if verdict in (UNCERTAIN, UNGRADABLE):
         return label(verdict)
-    if verdict == NORMAL:
-        diseases = [label(name) for name in classes if name != NORMAL]
-        return f"No {_listed(diseases, 'or')} pattern found"
-    return f"Consistent with {label(verdict)}"
+    if verdict != NORMAL:
+        return f"Consistent with {spoken(verdict)}"
+    if set(classes) & set(OTHER_DISEASES):  # too many to name; `limits` does
+        return "No known disease pattern found"
+    return f"No {_listed([label(name) for name in classes if name != NORMAL], 'or')} pattern found"
+
+
+def headline(analysis: Analysis) -> str:
+    return phrase(analysis.label, classes_of(analysis.model))
+
+
+def leading(chances: Mapping[str, float]) -> dict[str, float]:
+    """The likeliest few, in the model's order. Its first classes make up the number."""
+    likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST_CHANCES]
+    worth = [name for name in likeliest if chances[name] >= _WORTH_SHOWING]
+    shown = list(dict.fromkeys([*worth, *chances]))[: max(len(worth), _FEWEST_CHANCES)]
+    return {name: chance for name, chance in chances.items() if name in shown}
+
+
+def bscan_verdict(result: BScanResult) -> str:
+    chance = result.chances.get(result.label)
+    return label(result.label) + ("" if chance is None else f" {percent(chance)}")
 
 
 def scope(analysis: Analysis) -> str:
@@ -69,8 +113,8 @@ def scope(analysis: Analysis) -> str:
 
 def limits(classes: Sequence[str] = USUAL_CLASSES) -> str:
     """What the model cannot know, with the look-alikes of its classes."""
-    count = {2: "two", 3: "three", 4: "four"}.get(len(classes), len(classes))
-    names = _listed([name if name == NORMAL else label(name) for name in classes], "and")
+    count = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}.get(len(classes), len(classes))
+    names = _listed([spoken(name) for name in classes], "and")
     look_alikes = [text for name, text in _LOOK_ALIKES.items() if name in classes]
     examples = f": {', and '.join(look_alikes)}" if look_alikes else ""
     return (
@@ -97,9 +141,11 @@ def colour(verdict: str, classes: Sequence[str] = USUAL_CLASSES) -> str:
 
 def legend_entry(result: BScanResult) -> tuple[str, str]:
     """The word and the colour of a B-scan's cell in the strip."""
-    if result.neovascular:
-        return "Neovascular signs", NEOVASCULAR_COLOUR
-    return label(result.verdict), colour(result.verdict, tuple(result.probabilities or ()))
+    return label(result.label), colour(result.label, tuple(result.chances))
+
+
+def central_thickness(micrometres: float) -> str:
+    return f"Central thickness at the fovea: {micrometres:.0f} µm"
 
 
 def eye_text(eye: Eye | None) -> str:

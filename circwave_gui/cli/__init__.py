@@ -18,7 +18,7 @@ from circwave.errors import CircWaveError
 
 COMMANDS = {
     "info": "show what a file holds",
-    "classify": "grade scans as normal, AMD or DME",
+    "classify": "grade scans, name their findings and measure their fluid",
     "measure": "measure retinal thickness in the ETDRS zones",
     "report": "write a scan's report as PDF, PNG or DICOM",
     "train": "train a model on labelled scans",

@@ -12,6 +12,7 @@ from circwave_gui.export.targets import check_export, scan_files
 
 if TYPE_CHECKING:
     from circwave.results import Analysis
+    from circwave_gui.summary import Summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--heatmaps", type=Path, metavar="DIR", help="save each B-scan's heat map as a grey PNG"
     )
+    parser.add_argument(
+        "--masks",
+        type=Path,
+        metavar="DIR",
+        help="save each B-scan's outlines as a PNG: 1 intraretinal fluid, 2 subretinal fluid, "
+        "3 drusen or detachment",
+    )
     options.add_model(parser)
 
 
@@ -29,13 +37,17 @@ def run(arguments: argparse.Namespace) -> int:
         inputs = chain([Path(arguments.model or "")], scan_files(map(Path, arguments.paths)))
         check_export(arguments.csv, inputs, replace=arguments.force)
     from circwave.analysis import Analyser
-    from circwave_gui.export.fields import analysis_fields
-    from circwave_gui.export.heat_files import HeatMapFolder
+    from circwave_gui.export.bscan_files import BScanFolder, heat_map, mask
+    from circwave_gui.export.fields import bscan_fields, eye_fields
     from circwave_gui.export.table import write_csv
+    from circwave_gui.summary import summarise
 
     analyser = Analyser(arguments.model, arguments.device)
-    folder = HeatMapFolder(arguments.heatmaps) if arguments.heatmaps else None
-    heatmaps = folder is not None
+    folders: dict[str, BScanFolder] = {}  # by the field that names their files
+    if heatmaps := arguments.heatmaps is not None:
+        folders["heatmap"] = BScanFolder(arguments.heatmaps, heat_map)
+    if arguments.masks:
+        folders["mask"] = BScanFolder(arguments.masks, mask, "-mask")
     analyses: dict[int, Analysis] = {}
     rows: list[batch.Record] = []
 
@@ -46,7 +58,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     def process(item: batch.Item) -> batch.Record:
         analysis = analyses.pop(id(item), None) or analyser.analyse(item.scan, heatmaps=heatmaps)
-        return analysis_fields(analysis, folder.save(item.scan, analysis) if folder else None)
+        summary = summarise(item.scan, analysis)
+        files = {field: folder.save(item.scan, analysis) for field, folder in folders.items()}
+        fields = eye_fields(summary) | {"bscans": bscan_fields(analysis, **{"mask": {}} | files)}
+        return fields if arguments.json else fields | {"words": _words(summary)}
 
     def keep(record: batch.Record) -> None:
         rows.append({key: value for key, value in record.items() if key != "bscans"})
@@ -60,12 +75,31 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_text(record: batch.Record) -> str:
-    from circwave_gui import wording
+    headline, *rest = record["words"]
+    return "\n  ".join([f"{batch.title(record)}: {headline}", batch.identity(record), *rest])
 
-    chances = record["probabilities"] or {}
-    verdict = wording.phrase(record["verdict"], tuple(chances))
+
+def _words(summary: "Summary") -> list[str]:
+    """The headline, then the lines under it."""
+    from circwave_gui import finding_words, wording
+    from circwave_gui.summary import is_wet
+
+    analysis, count = summary.analysis, len(summary.analysis.bscans)
+    chances = wording.leading(analysis.chances)
     facts = [f"{wording.label(name)} {wording.percent(p)}" for name, p in chances.items()]
-    facts.append(f"{record['graded']} of {record['shape'][0]} B-scans graded")
-    lines = [f"{batch.title(record)}: {verdict}", batch.identity(record), ", ".join(facts)]
-    lines += [record["reason"], record["neovascular"] and wording.NEOVASCULAR]
-    return "\n  ".join(filter(None, lines))
+    facts.append(f"{analysis.graded} of {count} B-scans graded")
+    words = [wording.headline(analysis), ", ".join(facts), analysis.reason]
+    words.append(wording.NEOVASCULAR if is_wet(summary.findings) else None)
+    for line in finding_words.lines(summary):
+        where = f"B-scans {finding_words.ranges(line.bscans)}" if count > 1 else "seen"
+        volumes = [
+            f"{region} {text}{'' if text.isalpha() else ' nL'}"
+            for region, text in zip(
+                finding_words.REGION_TITLES.values(), line.volumes, strict=False
+            )
+        ]
+        words.append(f"{line.title}: {line.absence or where}; {', '.join(volumes)}".rstrip("; "))
+    words += finding_words.notes(summary)
+    if summary.central_um is not None:
+        words.append(wording.central_thickness(summary.central_um))
+    return [each for each in words if each]

@@ -2,8 +2,12 @@
 
 import argparse
 from functools import partial
+from typing import TYPE_CHECKING
 
-from circwave_gui.cli import batch
+from circwave_gui.cli import batch, options
+
+if TYPE_CHECKING:
+    from circwave.analysis import Analyser
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,17 +23,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("superior", "inferior"),
         help="where the raster starts, for files that do not say",
     )
+    options.add_model(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return batch.run(arguments, partial(_fields, arguments), _as_text)
+    from circwave.analysis import Analyser
+
+    analyser = Analyser(arguments.model, arguments.device)
+    return batch.run(arguments, partial(_fields, arguments, analyser), _as_text)
 
 
-def _fields(arguments: argparse.Namespace, item: batch.Item) -> batch.Record:
+def _fields(arguments: argparse.Namespace, analyser: "Analyser", item: batch.Item) -> batch.Record:
     from circwave.measurement import NAMES, Adjustments, measure
 
     superior_first = arguments.first_bscan and arguments.first_bscan == "superior"
-    result = measure(item.scan, Adjustments(superior_first=superior_first))
+    analysis = analyser.analyse(item.scan, heatmaps=False)
+    result = measure(item.scan, Adjustments(superior_first=superior_first), analysis=analysis)
     grid = result.grid_at(result.fovea) if arguments.centre == "fovea" else result.grid
     zones = {zone.name: zone for zone in grid.zones} if grid else {}
     offset = None
@@ -52,6 +61,8 @@ def _tenths(value: float | None) -> float | None:
 
 
 def _as_text(record: batch.Record) -> str:
+    from circwave_gui import wording
+
     title = f"{batch.title(record)}\n  {batch.identity(record)}"
     if record["reason"]:
         return f"{title}\n  {record['reason']}"
@@ -62,5 +73,5 @@ def _as_text(record: batch.Record) -> str:
         part = f"  {int(coverage * 100)}% covered" if coverage is not None and coverage < 1 else ""
         lines.append(f"  {name}  {value}{part}")
     if record["central_um"] is not None:
-        lines.append(f"  Central thickness at the fovea: {record['central_um']:.0f} µm")
+        lines.append(f"  {wording.central_thickness(record['central_um'])}")
     return "\n".join(lines)

@@ -1,39 +1,54 @@
-"""An Analysis as the fields of `classify --json`. No Qt."""
+"""A Summary as the fields of `classify --json`. No Qt."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from circwave.results import Analysis, BScanResult
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult
+from circwave_gui.summary import Summary
 
 
-def analysis_fields(
-    analysis: Analysis, heatmaps: Mapping[int, Path] | None = None
-) -> dict[str, Any]:
-    """`heatmaps` names the file saved for each B-scan index; without it there is no such field."""
-    bscans = [
-        {"index": result.index, **_finding(result)}
-        for result in analysis.bscans
-        if result is not None
-    ]
-    if heatmaps is not None:
-        for fields in bscans:
-            path = heatmaps.get(fields["index"])
-            fields["heatmap"] = None if path is None else str(path)
+def eye_fields(summary: Summary) -> dict[str, Any]:
+    analysis, fluid = summary.analysis, summary.fluid
     return {
-        **_finding(analysis),
+        **_verdict(analysis),
+        "findings": list(summary.findings),
+        "central_um": summary.central_um,
+        "fluid_nl": fluid.nl,
+        "fluid_at_least": {
+            name: {region: volume.at_least for region, volume in regions.items()}
+            for name, regions in fluid.volumes.items()
+        },
+        "fluid_reason": fluid.reason,
         "graded": analysis.graded,
         "telling": [int(index) for index in analysis.telling],
         "model": {"name": analysis.model.name, "fingerprint": analysis.model.fingerprint},
-        "bscans": bscans,
     }
 
 
-def _finding(result: Analysis | BScanResult) -> dict[str, Any]:
-    chances = result.probabilities
+def bscan_fields(analysis: Analysis, **files: Mapping[int, Path]) -> list[dict[str, Any]]:
+    """Each of `files` is a field that names the file saved for a B-scan, if one was."""
+    return [
+        {"index": result.index, **_verdict(result), "findings": list(result.findings)}
+        | {
+            field: str(paths[result.index]) if result.index in paths else None
+            for field, paths in files.items()
+        }
+        for result in analysis.bscans
+        if result is not None
+    ]
+
+
+def _verdict(result: Analysis | BScanResult) -> dict[str, Any]:
     return {
         "verdict": result.verdict,
+        "disease": None if result.verdict in (NORMAL, UNCERTAIN, UNGRADABLE) else result.label,
         "reason": result.reason,
-        "probabilities": chances and {name: round(float(p), 6) for name, p in chances.items()},
+        "probabilities": _rounded(result.probabilities or {}),
+        "chances": _rounded(result.chances),
         "neovascular": bool(result.neovascular),
     }
+
+
+def _rounded(chances: Mapping[str, float]) -> dict[str, float] | None:
+    return {name: round(float(chance), 6) for name, chance in chances.items()} or None

@@ -50,11 +50,11 @@ class Comparison(QDialog):
         self.setWindowTitle("Compare")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(parent.size() if parent else self.size().expandedTo(self.screen().size() * 0.9))
-        self._chart = measurer.chart
+        self._chart, self._engine = measurer.chart, measurer.engine
         other = State(self)
         self.picker = ToolPicker(other, self)
         self.this = Side(measurer, self.picker)
-        self.other = Side(Measurer(other, self._chart, self), self.picker)
+        self.other = Side(Measurer(other, self._chart, self._engine, self), self.picker)
         self.other.view.set_placeholder("Looking for this patient's other scans…")
         self._choices: list[Choice] = []
         self._visits: list[SavedScan] = []
@@ -276,7 +276,9 @@ class Comparison(QDialog):
     def _request_visits(self) -> None:
         if scan := self.this.state.scan:
             self._historian.submit(
-                partial(visits_of_eye, self._chart, scan), self._adopt_visits, self._fail
+                partial(visits_of_eye, self._chart, self._engine, scan),
+                self._adopt_visits,
+                self._fail,
             )
 
     def _adopt_visits(self, visits: list[SavedScan]) -> None:

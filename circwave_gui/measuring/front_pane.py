@@ -1,4 +1,4 @@
-"""The fundus image or an en-face projection, with the scan line and the heat from the front."""
+"""The fundus image or an en-face projection, with the scan line, the heat and the footprints."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, QTimer
@@ -6,8 +6,10 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from circwave.measurement.enface import FrontHeat, FrontView, front_heat, front_view, projection
 from circwave.measurement.layout import Layout
+from circwave.results import OTHER
 from circwave_gui.export.heat import colour_table
 from circwave_gui.measuring.measurer import Measurer
+from circwave_gui.measuring.outlines import Outline, footprints, paint_outlines
 from circwave_gui.measuring.overlay import Overlay
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import ImageView
@@ -26,6 +28,7 @@ class FrontPane(ImageView):
         self.heat = pg.ImageItem(axisOrder="row-major", lut=colour_table())
         self.heat.setZValue(5)
         self.add_overlay(self.heat)
+        self.footprints = _Footprints(self._state, self)
         self.scan_line = _ScanLine(self._state, self)
         self.switch = theme.tool_button(
             "En face", "Show the projection of the B-scans instead", self._show_picture
@@ -35,6 +38,7 @@ class FrontPane(ImageView):
         self._picture_of: object = None
         self._heat_of: object = None
         self._pictures, self._heats = Worker(self, "en-face"), Worker(self, "en-face-heat")
+        self._outliner = Worker(self, "footprints")
         self._heat_due = QTimer(self, singleShot=True, interval=HEAT_EVERY_MS)
         self._heat_due.timeout.connect(self._request_heat)
 
@@ -42,6 +46,7 @@ class FrontPane(ImageView):
         self.stepped.connect(self._state.step_up)
         measurer.changed.connect(self._show_picture)
         self._state.results_changed.connect(self._heat_changed)
+        self._state.summary_changed.connect(self._request_footprints)
         self._state.display_changed.connect(self._heat_changed)
         self._show_picture()
 
@@ -89,10 +94,24 @@ class FrontPane(ImageView):
         self._adopt_heat(None)
         self._heat_of = None
         self._heat_changed()
+        self.footprints.show_outlines(())
+        self._request_footprints()
+
+    def _request_footprints(self) -> None:
+        front, summary, show = self.front, self._state.summary, self.footprints.show_outlines
+        if front and summary:
+            self._outliner.submit(lambda _: footprints(front, summary.fluid), show)
+        else:
+            self._outliner.drop()
+            show(())
 
     def _heat_changed(self) -> None:
         display = self._state.display
-        self.heat.setVisible(display.overlays)
+        # Heat and footprints hide each other, so the heat stays only if chosen or if its disease
+        # has no outline.
+        analysis = self._state.analysis
+        wanted = display.disease or (analysis and analysis.verdict == OTHER)
+        self.heat.setVisible(display.overlays and bool(wanted or not self._state.outlined))
         self.heat.setOpacity(display.heat_opacity)
         if not self._heat_due.isActive():
             self._heat_due.start()
@@ -117,6 +136,17 @@ class FrontPane(ImageView):
     def _go_to(self, x: float, y: float) -> None:
         if self.front and self.front.lines is not None:
             self._state.go_to(int(Layout(self.front.lines).distances((x - 0.5, y - 0.5)).argmin()))
+
+
+class _Footprints(Overlay):
+    outlines: tuple[Outline, ...] = ()
+
+    def show_outlines(self, outlines: tuple[Outline, ...]) -> None:
+        self.outlines = outlines
+        self.update()
+
+    def draw(self, painter: QPainter, to_screen: QTransform) -> None:
+        paint_outlines(painter, self.outlines, to_screen, 0.7, washed=True)
 
 
 class _ScanLine(Overlay):

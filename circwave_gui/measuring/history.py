@@ -11,6 +11,7 @@ from circwave_gui import wording
 from circwave_gui.measuring.measurer import measure_as_saved, save_central
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.saved import SavedScan
+from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job
 
 
@@ -45,7 +46,7 @@ def scan_label(eye: Eye | None, day: date | None, bscans: int) -> str:
     return f"{when} · {wording.eye_text(eye) if eye else 'eye unknown'} · {count}"
 
 
-def visits_of_eye(chart: Chart, scan: Scan, job: Job) -> list[SavedScan]:
+def visits_of_eye(chart: Chart, engine: Engine, scan: Scan, job: Job) -> list[SavedScan]:
     """For a worker: this eye's other dated volumes, measured now if they never were."""
     chart.settle()
     visits = []
@@ -56,7 +57,7 @@ def visits_of_eye(chart: Chart, scan: Scan, job: Job) -> list[SavedScan]:
             continue
         if saved.central_um is None:
             with suppress(CircWaveError):  # a file that has moved is left out of the plot
-                measurement = measure_as_saved(chart, saved.load(), job)
+                measurement = measure_as_saved(chart, engine, saved.load(), job)
                 save_central(measurement, chart.records)
                 saved = replace(saved, central_um=measurement.central_um)
         visits.append(saved)

@@ -19,7 +19,7 @@ from circwave_gui.window.image_view import ImageView
 from circwave_gui.window.tool_picker import Tool, ToolPicker
 
 EDIT_LINES = Tool("Edit lines", "Ctrl+D", "Drag a layer line along its true course.")
-TRACED, UNRELIABLE, BY_HAND = "#2fc4ff", "#ff8a3d", "#ffffff"
+TRACED, UNRELIABLE, BY_HAND = "#6fdc9c", "#ff8a3d", "#ffffff"
 NAMES = {Line.ILM: "ILM", Line.BRUCH: "Bruch's membrane"}
 
 

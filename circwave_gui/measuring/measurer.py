@@ -6,13 +6,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from circwave.errors import CircWaveError
+from circwave.errors import Cancelled, CircWaveError
 from circwave.measurement import Adjustments, Correction, Line, Measurement, measure
 from circwave.measurement.layout import Point
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.saved import scan_key
 from circwave_gui.records.store import Records
+from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker
 from circwave_gui.window.state import State
 
@@ -24,15 +25,18 @@ class Measurer(QObject):
 
     changed = Signal()
 
-    def __init__(self, state: State, chart: Chart, parent: QObject | None = None) -> None:
+    def __init__(
+        self, state: State, chart: Chart, engine: Engine, parent: QObject | None = None
+    ) -> None:
         super().__init__(parent)
-        self.state, self.chart = state, chart
+        self.state, self.chart, self.engine = state, chart, engine
         self._latest: Measurement | None = None
         self._problem: str | None = None
         self._worker = Worker(self, "measure")
         self._start = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._start.timeout.connect(self._measure)
         state.scan_changed.connect(self._restart)
+        engine.model_changed.connect(self._follow_model)
         chart.adjusted.connect(self._follow_adjustments)
         self._restart()
 
@@ -40,6 +44,10 @@ class Measurer(QObject):
     def measurement(self) -> Measurement | None:
         """Of the open scan, never of the one before."""
         return self._latest if self._latest and self._latest.scan is self.state.scan else None
+
+    @property
+    def busy(self) -> bool:
+        return self.state.scan is not None and not (self.measurement or self._problem)
 
     @property
     def status(self) -> str:
@@ -91,18 +99,25 @@ class Measurer(QObject):
 
     def _restart(self) -> None:
         self._worker.drop()
-        self._problem = None
+        self._latest = self._problem = None
         self._start.start()
         self.changed.emit()
 
     def _measure(self) -> None:
         if (scan := self.state.scan) is None:
-            self._latest = None
             return
-        work = partial(measure_as_saved, self.chart, scan)
+        work = partial(measure_as_saved, self.chart, self.engine, scan, first=self.state.index)
         self._worker.submit(work, self._adopt, self._fail, self.state.error.emit)
 
+    def _follow_model(self) -> None:
+        stale = self._latest and self._latest.analysis.model != self.engine.info
+        if stale or self._problem:
+            self._restart()
+
     def _adopt(self, measurement: Measurement) -> None:
+        if self.engine.info not in (None, measurement.analysis.model):  # switched while it ran
+            self._restart()
+            return
         self._latest = measurement
         self.chart.run(partial(save_central, measurement), None, self._fail_to_save)
         self.changed.emit()
@@ -124,15 +139,20 @@ class Measurer(QObject):
             self._restart()
 
 
-def measure_as_saved(chart: Chart, scan: Scan, job: Job) -> Measurement:
+def measure_as_saved(
+    chart: Chart, engine: Engine, scan: Scan, job: Job, first: int | None = None
+) -> Measurement:
     """For a worker. If the saved adjustments cannot be read, the job reports why and goes on."""
+    analysis = engine.analyses.of(scan, first=first, cancelled=job.cancelled)
+    if job.cancelled():
+        raise Cancelled("Measuring was cancelled.")
     adjustments = None
     try:
         if (saved := chart.find(scan)) and saved.adjustments:
             adjustments = Adjustments.from_json(saved.adjustments)
     except CircWaveError as error:
         job.report(str(error))
-    return measure(scan, adjustments, cancelled=job.cancelled)
+    return measure(scan, adjustments, analysis=analysis, cancelled=job.cancelled)
 
 
 def save_central(measurement: Measurement, records: Records) -> None:

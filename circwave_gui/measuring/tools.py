@@ -7,9 +7,12 @@ from circwave_gui.measuring.calipers import CALIPERS, Calipers, ScaleBar
 from circwave_gui.measuring.front_pane import FrontPane
 from circwave_gui.measuring.layer_lines import EDIT_LINES, LayerLines
 from circwave_gui.measuring.measurer import Measurer
+from circwave_gui.measuring.pockets import STRIKE_OUT, Pockets
+from circwave_gui.measuring.summariser import Summariser
 from circwave_gui.measuring.thickness_pane import ThicknessPane
 from circwave_gui.records.chart import Chart
 from circwave_gui.window.commands import Command, Entry
+from circwave_gui.window.engine import Engine
 from circwave_gui.window.image_view import BScanView
 from circwave_gui.window.settings import settings
 from circwave_gui.window.tool_picker import ToolPicker
@@ -18,16 +21,18 @@ LINES_SHOWN = "measuring/lines"
 
 
 class MeasuringTools(QObject):
-    def __init__(self, chart: Chart, view: BScanView, window: QWidget) -> None:
+    def __init__(self, chart: Chart, engine: Engine, view: BScanView, window: QWidget) -> None:
         super().__init__(window)
         self._window, self._state = window, chart.state
-        self.measurer = Measurer(chart.state, chart, self)
+        self.measurer = Measurer(chart.state, chart, engine, self)
+        self.summariser = Summariser(self.measurer)
         self.front = FrontPane(self.measurer)
         self.thickness = ThicknessPane(self.measurer)
         self.picker = ToolPicker(chart.state, self)
         self.picker.add_view(view)
         self.lines = LayerLines(self.measurer, view, self.picker)
         self.lines.setVisible(bool(settings().value(LINES_SHOWN, True, bool)))
+        self.pockets = Pockets(self.measurer, view, self.picker)
         self.calipers = Calipers(chart.state, view, self.picker)
         self.scale_bar = ScaleBar(chart.state, view)
         self.picker.changed.connect(self._show_lines_to_edit)
@@ -56,6 +61,8 @@ class MeasuringTools(QObject):
             self.picker.command(EDIT_LINES),
             Command("&Accept this B-scan's lines", "", measurer.accept_lines, measured),
             Command("&Reset this B-scan's lines", "", measurer.reset_lines, measured),
+            None,
+            self.picker.command(STRIKE_OUT, lambda: self._state.outlined),
             None,
             Command("Centre the grid on the &fovea", "Ctrl+G", measurer.centre_on_fovea, mapped),
             Command(

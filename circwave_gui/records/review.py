@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from circwave.results import AMD, DME, NORMAL, UNGRADABLE
+from circwave.results import AMD, DME, NORMAL, OTHER, UNGRADABLE
 from circwave_gui import wording
 
-NEOVASCULAR_AMD, OTHER = "neovascular", "other"
+NEOVASCULAR_AMD = "neovascular"
 
 # In the order of their keys, 1 to 6.
 VERDICTS = {

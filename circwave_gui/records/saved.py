@@ -57,7 +57,7 @@ class SavedScan:
     bscans: int
     review: Review
     entered: dict[str, Any]  # the arguments of `Scan.with_entered`
-    adjustments: str | None  # corrected layer lines and grid, as the measurement wrote them
+    adjustments: str | None  # layer lines, grid and struck pockets, as the measurement wrote them
     central_um: float | None
 
     @classmethod

@@ -81,7 +81,10 @@ class Records:
             _update(connection, saved.key, "entered", json.dumps(entered))
 
     def set_adjustments(self, scan: Scan, adjustments: str | None) -> None:
-        self._set(scan, "adjustments", adjustments)
+        with self._editing(scan) as (connection, saved):
+            # Their thickness and volumes were worked out with the former ones.
+            connection.execute("DELETE FROM results WHERE scan = ?", (saved.key,))
+            _update(connection, saved.key, "adjustments", adjustments)
 
     def set_central_um(self, scan: Scan, central_um: float | None) -> None:
         self._set(scan, "central_um", None if central_um is None else float(central_um))

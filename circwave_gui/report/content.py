@@ -11,25 +11,30 @@ from circwave.scan import Scan
 from circwave_gui.records.review import Review
 from circwave_gui.records.saved import SavedScan
 from circwave_gui.report.figure import Figure, figure_of
+from circwave_gui.summary import Summary, summary_of
 
 if TYPE_CHECKING:
     from circwave.measurement import Measurement
     from circwave.measurement.enface import FrontView
 
-MOST_FIGURES = 3
+USUAL_FIGURES, MOST_FIGURES = 3, 4
 _NAME_BYTES = 180  # of a file name's 255, for the patient
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     scan: Scan
-    analysis: Analysis
+    summary: Summary
     review: Review
     figures: tuple[Figure, ...]
     measurement: "Measurement | None" = None
     front: "FrontView | None" = None
     made: date | None = None
     anonymous: bool = False
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.summary.analysis
 
 
 def compose(
@@ -45,18 +50,20 @@ def compose(
     from circwave.measurement.enface import front_view
 
     review = saved.review if saved else Review()
-    measurement = measurement or measure(scan)
+    measurement = measurement or measure(scan, analysis=analysis)
     if saved and saved.adjustments:
         measurement = measurement.adjusted(Adjustments.from_json(saved.adjustments))
+    summary = summary_of(measurement)
     figures = [
-        figure_of(scan, analysis, i, only_tissue=anonymise) for i in _chosen(analysis, review)
+        figure_of(scan, analysis, index, summary.fluid.masks[index], only_tissue=anonymise)
+        for index in _chosen(summary, review)
     ]
     shown = tuple(figure for figure in figures if figure)
     if anonymise:
         review = replace(review, comment="")
-        return Report(_anonymous(scan), analysis, review, shown, measurement, anonymous=True)
+        return Report(_anonymous(scan), summary, review, shown, measurement, anonymous=True)
     front = front_view(scan, measurement)
-    return Report(scan, analysis, review, shown, measurement, front, date.today())
+    return Report(scan, summary, review, shown, measurement, front, date.today())
 
 
 def file_stem(scan: Scan, *, anonymise: bool) -> str:
@@ -93,9 +100,14 @@ def _anonymous(scan: Scan) -> Scan:
     )
 
 
-def _chosen(analysis: Analysis, review: Review) -> list[int]:
-    """The doctor's key B-scans, then the model's; its most telling one always has a place."""
+def _chosen(summary: Summary, review: Review) -> list[int]:
+    """The doctor's key B-scans, then the model's. Its most telling one always has a place, and
+    so, while there is room, has a finding that would not be seen otherwise."""
+    analysis, keys = summary.analysis, review.key_bscans
     telling = analysis.telling or (len(analysis.bscans) // 2,)
-    keys = review.key_bscans
-    order = [*keys[: MOST_FIGURES - 1], telling[0], *keys, *telling]
-    return list(dict.fromkeys(order))[:MOST_FIGURES]
+    needed = list(dict.fromkeys([*keys[: USUAL_FIGURES - 1], telling[0]]))
+    for bscans in summary.bscans.values():
+        if len(needed) < MOST_FIGURES and not set(bscans) & set(needed):
+            needed.append(bscans[0])
+    order = [*needed, *keys, *(bscans[0] for bscans in summary.bscans.values()), *telling]
+    return list(dict.fromkeys(order))[: max(len(needed), USUAL_FIGURES)]

@@ -1,4 +1,4 @@
-"""One B-scan as the report shows it. No Qt."""
+"""One B-scan as the report shows it."""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -6,8 +6,10 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.results import NORMAL, Analysis, Evidence
+from circwave.masks import Mask
+from circwave.results import Analysis, Evidence
 from circwave.scan import Scan
+from circwave_gui.measuring.outlines import Outline, outlines_of
 
 _LONGEST_SIDE = 2048  # pixels; about 280 dpi across the whole page
 
@@ -20,12 +22,15 @@ class Figure:
     disease: str | None  # whose evidence that is
     retina: tuple[int, int]  # the rows that must stay in view
     shrunk: int = 1  # pixels of the scan along the side of one of these
+    outlines: tuple[Outline, ...] = ()
 
 
-def figure_of(scan: Scan, analysis: Analysis, index: int, *, only_tissue: bool) -> Figure | None:
+def figure_of(
+    scan: Scan, analysis: Analysis, index: int, mask: Mask | None = None, *, only_tissue: bool
+) -> Figure | None:
     """With `only_tissue`, all else is black. Where none is found there is then no figure, since
     nothing says where in the picture a name might be."""
-    from circwave_gui.export.heat import overlay
+    from circwave_gui.export.heat import evidence_shown, eyes_disease, overlay
     from circwave_gui.report.tissue import tissue_mask
 
     shrunk = ceil(max(scan.pixels.shape[1:]) / _LONGEST_SIDE)
@@ -33,20 +38,27 @@ def figure_of(scan: Scan, analysis: Analysis, index: int, *, only_tissue: bool) 
     if result is None or result.evidence is None:
         return None if only_tissue else Figure(index, plain, None, None, (0, len(plain)), shrunk)
     evidence = _laid_on(result.evidence, plain, shrunk)
-    about_disease = analysis.verdict != NORMAL and analysis.verdict in evidence.flattened
-    disease = analysis.verdict if about_disease else result.likeliest_disease
+    disease = evidence_shown(result, eyes_disease(analysis))
     heated = overlay(plain, evidence.on_scan(disease)) if disease else None
+    lesions = (
+        mask.on_scan()[::shrunk, ::shrunk][: len(plain), : plain.shape[1]] if mask else 0 * plain
+    )
     if only_tissue:
         axial, lateral = (
             size and size * shrunk for size in (scan.spacing.axial, scan.spacing.lateral)
         )
         shown = tissue_mask(plain, axial, lateral)
         plain, heated = plain * shown, None if heated is None else heated * shown[..., None]
+        lesions = lesions * shown  # an outline could trace a letter
     else:
         shown = evidence.geometry.to_scan(np.full((256, 2), 255, np.uint8)) > 0  # to the model
     if not (rows := np.flatnonzero(shown.any(axis=1))).size:
         return None
-    return Figure(index, plain, heated, disease, (int(rows[0]), int(rows[-1]) + 1), shrunk)
+    retina, outlines = (
+        (int(rows[0]), int(rows[-1]) + 1),
+        outlines_of(Mask.of(np.ascontiguousarray(lesions))),
+    )
+    return Figure(index, plain, heated, disease, retina, shrunk, outlines)
 
 
 def _shrink(pixels: NDArray[np.uint8], times: int) -> NDArray[np.uint8]:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from circwave import __version__
 from circwave_gui import wording
 from circwave_gui.records.review import verdict_colour
-from circwave_gui.report import pictures
+from circwave_gui.report import findings, pictures
 from circwave_gui.report.canvas import (
     BODY,
     HEADING,
@@ -25,14 +25,14 @@ from circwave_gui.report.canvas import (
     font,
 )
 from circwave_gui.report.content import Report
+from circwave_gui.summary import is_wet
 
 _MARGIN, _GAP, _PADDING = 36, 10, 8
 _VERDICT = Style(12.5, bold=True)
 _NO_VERDICT = Style(12.5, MUTED)
 _ALERT = Style(9, "#B34700", bold=True)
 _OVERRULED = "#a4abb5"
-_MOST_COMMENT_HEIGHT = 190
-_MOST_CLASSES = 6
+_MOST_COMMENT_HEIGHT = 150
 
 
 def paint_page(painter: QPainter, size: QSizeF, report: Report) -> None:
@@ -44,7 +44,7 @@ def paint_page(painter: QPainter, size: QSizeF, report: Report) -> None:
     canvas = Canvas(painter)
     free = QRectF(_MARGIN, _MARGIN - 6, size.width() - 2 * _MARGIN, size.height() - 2 * _MARGIN + 8)
     free.setBottom(free.bottom() - _footer(canvas, free, report) - _GAP)
-    for part in (_heading, _verdicts, pictures.overview, pictures.strip):
+    for part in (_heading, _verdicts, findings.table, pictures.overview, pictures.strip):
         if taken := part(canvas, free, report):
             free = below(free, taken + _GAP)
     pictures.figures(canvas, free, report)
@@ -86,7 +86,7 @@ def _verdicts(canvas: Canvas, box: QRectF, report: Report) -> float:
     width = doctor.width() - 2 * _PADDING - 3
     doctor_lines = _doctor_lines(canvas, report, width)
     model_lines = _model_lines(report)
-    chances = _chances(report)
+    chances = wording.leading(analysis.chances).items()
     heights = [
         sum(canvas.height(text, style, width) + 1 for text, style in lines)
         for lines in (doctor_lines, model_lines)
@@ -94,7 +94,7 @@ def _verdicts(canvas: Canvas, box: QRectF, report: Report) -> float:
     height = max(heights[0], heights[1] + 3 + 11 * len(chances)) + 2 * _PADDING - 3
     colours = (
         verdict_colour(review.verdict) if review.verdict else RULE,
-        _model_colour(analysis.verdict, report),
+        _model_colour(analysis.label, report),
     )
     for card, colour, lines in zip(
         (doctor, model), colours, (doctor_lines, model_lines), strict=True
@@ -128,15 +128,16 @@ def _doctor_lines(canvas: Canvas, report: Report, width: float) -> list[tuple[st
 
 def _model_lines(report: Report) -> list[tuple[str, Style]]:
     analysis = report.analysis
-    headline = wording.phrase(analysis.verdict, analysis.model.classes)
+    headline = wording.headline(analysis)
     lines = [("Model's verdict", HEADING), (headline, _VERDICT)]
     if report.review.overrules(analysis.verdict):
         lines = [("Model's verdict, overruled by the doctor", HEADING), (headline, _NO_VERDICT)]
-    if analysis.neovascular and report.review.neovascular is False:
+    wet = is_wet(report.summary.findings)
+    if wet and report.review.neovascular is False:
         lines.append(
             (f"{wording.NEOVASCULAR}: overruled by the doctor", replace(BODY, colour=MUTED))
         )
-    elif analysis.neovascular:
+    elif wet:
         lines.append((wording.NEOVASCULAR, _ALERT))
     if analysis.reason:
         lines.append((analysis.reason, BODY))
@@ -147,13 +148,6 @@ def _model_colour(verdict: str, report: Report) -> str:
     analysis = report.analysis
     overruled = report.review.overrules(analysis.verdict)
     return _OVERRULED if overruled else wording.colour(verdict, analysis.model.classes)
-
-
-def _chances(report: Report) -> list[tuple[str, float]]:
-    chances = list((report.analysis.probabilities or {}).items())
-    if len(chances) > _MOST_CLASSES:
-        chances.sort(key=lambda pair: -pair[1])
-    return chances[:_MOST_CLASSES]
 
 
 def _bar(canvas: Canvas, box: QRectF, name: str, chance: float, report: Report) -> None:
@@ -168,7 +162,8 @@ def _bar(canvas: Canvas, box: QRectF, name: str, chance: float, report: Report) 
 
 def _footer(canvas: Canvas, box: QRectF, report: Report) -> float:
     model = report.analysis.model
-    limits = f"{wording.limits(model.classes)} {wording.HEAT_MAP_NOTE} {wording.NOT_A_DEVICE}"
+    known = wording.limits(wording.classes_of(model))
+    limits = f"{known} {wording.HEAT_MAP_NOTE} {wording.NOT_A_DEVICE}"
     style = replace(SMALL, colour=INK)
     height = canvas.height(limits, style, box.width()) + 16
     foot = below(box, box.height() - height)

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QTransform
 
-from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, BScanResult
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave.scan import Scan
-from circwave_gui import wording
+from circwave_gui import finding_words, wording
 from circwave_gui.export.heat import overlay
+from circwave_gui.measuring.outlines import Outline, footprints, paint_outlines
 from circwave_gui.measuring.painting import paint_thickness
 from circwave_gui.records.saved import patient_key
 from circwave_gui.report.canvas import (
@@ -30,8 +31,8 @@ from circwave_gui.report.content import Report
 from circwave_gui.report.figure import Figure
 
 _GAP, _ROW_GAP, _CAPTION = 10, 5, 12
-_OVERVIEW_SIDE = 140
-_LEAST_ROW_HEIGHT = 92
+_OVERVIEW_SIDE = 128
+_LEAST_ROW_HEIGHT = 80
 _SCAN_LINE = "#3CE08C"
 _BAR_UM = 200
 _LOWEST_FIRST = {wording.label(v): -n for n, v in enumerate((UNCERTAIN, NORMAL, UNGRADABLE), 1)}
@@ -72,6 +73,9 @@ def _front(canvas: Canvas, row: QRectF, report: Report) -> float:
     if front.lines is not None:
         canvas.painter.save()
         canvas.painter.setClipRect(place)
+        to_page = QTransform(scale, 0, 0, scale, place.left(), place.top())
+        outlines = footprints(front, report.summary.fluid)
+        paint_outlines(canvas.painter, outlines, to_page, 0.25, washed=True)
         corner = (place.left(), place.top())
         lines = {f.index: (front.lines[f.index] + 0.5) * scale + corner for f in report.figures}
         for ends in lines.values():
@@ -97,6 +101,8 @@ def _facts(report: Report) -> list[str]:
     facts += scan.notes
     if measurement:
         facts += measurement.notes if measurement.grid else [measurement.reason or ""]
+    if (central := report.summary.central_um) is not None:
+        facts.insert(0, f"{wording.central_thickness(central)}.")
     if measurement and measurement.grid:
         facts.append(_THICKNESS_NOTE)
     if scan.source and patient_key(scan.patient) is None:
@@ -119,7 +125,7 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     if len(results) < 2:
         return 0
     canvas.text(box, "Each B-scan, by the model", HEADING)
-    entries = [_legend_entry(result, report) if result else None for result in results]
+    entries = [wording.legend_entry(result) if result else None for result in results]
     present = dict.fromkeys(entry for entry in entries if entry)
     kinds = sorted(present, key=lambda kind: _LOWEST_FIRST.get(kind[0], 0))
     right = box.right()
@@ -144,12 +150,6 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     return 30
 
 
-def _legend_entry(result: BScanResult, report: Report) -> tuple[str, str]:
-    words, colour = wording.legend_entry(result)
-    overruled = result.neovascular and report.review.neovascular is False
-    return words, MUTED if overruled else colour
-
-
 def _cell(
     canvas: Canvas, whole: QRectF, kind: tuple[str, str] | None, kinds: list[tuple[str, str]]
 ) -> None:
@@ -160,14 +160,14 @@ def _cell(
 
 
 def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
-    """The chosen B-scans, without and with the heat map, as large as the page allows."""
+    """The chosen B-scans, with the outlines and with the heat map, as large as the page allows."""
     if not report.figures:
         words = "The picture is left out: with no retina traced, it could show a patient's details."
         canvas.text(box, words, BODY)
         return
     for figure, (plain, heated) in zip(report.figures, _places(box, report.figures), strict=True):
         canvas.line_of(plain, _caption(report, figure), Style(7.5, bold=True), smallest=5.5)
-        _bscan(canvas, below(plain, _CAPTION), figure.plain, figure, report.scan)
+        _bscan(canvas, below(plain, _CAPTION), figure.plain, figure, report.scan, figure.outlines)
         if figure.heated is not None and figure.disease:
             words = f"Evidence for {wording.label(figure.disease)}"
             canvas.line_of(heated.adjusted(0, 0, -92, 0), words, Style(7.5, MUTED))
@@ -199,14 +199,19 @@ def _caption(report: Report, figure: Figure) -> str:
     if figure.index in report.review.key_bscans:
         parts.append("doctor's choice")
     if result := report.analysis.bscans[figure.index]:
-        chance = (result.probabilities or {}).get(result.verdict)
-        figures = "" if chance is None else f" {wording.percent(chance)}"
-        parts.append(f"model: {wording.label(result.verdict)}{figures}")
+        parts.append(f"model: {wording.bscan_verdict(result)}")
+    if found := report.summary.findings_on(figure.index):
+        parts.append(finding_words.abbreviated(found))
     return " · ".join(parts)
 
 
 def _bscan(
-    canvas: Canvas, box: QRectF, pixels: NDArray[np.uint8], figure: Figure, scan: Scan
+    canvas: Canvas,
+    box: QRectF,
+    pixels: NDArray[np.uint8],
+    figure: Figure,
+    scan: Scan,
+    outlines: tuple[Outline, ...] = (),
 ) -> None:
     """Rows far from the retina are trimmed before the picture is squeezed to fit."""
     height, width = pixels.shape[:2]
@@ -216,6 +221,11 @@ def _bscan(
     if figure.heated is None:  # it may be no B-scan at all, so it keeps its shape
         box = QRectF(box.left(), box.top(), box.height() * width / rows, box.height())
     canvas.picture(box, pixels[top : top + rows])
+    to_page = QTransform(box.width() / width, 0, 0, box.height() / rows, box.left(), box.top())
+    canvas.painter.save()
+    canvas.painter.setClipRect(box)
+    paint_outlines(canvas.painter, outlines, to_page.translate(0, -top), 0.6)
+    canvas.painter.restore()
     if scan.spacing.axial and scan.spacing.lateral:
         across = _BAR_UM / scan.spacing.lateral * box.width() / (width * figure.shrunk)
         up = _BAR_UM / scan.spacing.axial * box.height() / (rows * figure.shrunk)

@@ -38,10 +38,10 @@ class Subject:
         from circwave.measurement import measure
 
         scan = chart.restore(self.series.load()) if self.series else self.scan
-        analyser, analysis = engine.analyser(), self.analysis
-        if not (analysis and analysis.complete and analysis.model == analyser.info):
-            analysis = analyser.analyse(scan, cancelled=job.cancelled)
-        measurement = self.measurement or measure(scan, cancelled=job.cancelled)
+        analysis, measurement = self.analysis, self.measurement
+        if not (analysis and analysis.complete and analysis.model == engine.analyser().info):
+            analysis, measurement = engine.analyses.of(scan, cancelled=job.cancelled), None
+        measurement = measurement or measure(scan, analysis=analysis, cancelled=job.cancelled)
         if job.cancelled():
             raise Cancelled("The report was cancelled.")
         return Subject(scan, None, analysis, measurement, self.confirmed)

@@ -198,7 +198,7 @@ class Explorer(QWidget):
         if shown is None or shown.altered is None:
             self.caption.setText(f"No heat map. {shown.whole.reason}" if shown else "")
             return
-        before, after = shown.whole.probabilities or {}, shown.altered.probabilities or {}
+        before, after = shown.whole.chances, shown.altered.chances
         disease = self._state.disease
         disease = disease if disease in after else shown.whole.likeliest_disease
         if not (disease and shown.altered.evidence):

@@ -3,12 +3,18 @@
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import TYPE_CHECKING
 
 from circwave.errors import CircWaveError
+from circwave.findings import IRF, mask_value
 from circwave.results import DME, Analysis
 from circwave.scan import Scan
 
+if TYPE_CHECKING:
+    from circwave.phantom import Phantom
+
 THICKNESS_TOLERANCE_UM = 15
+LEAST_DICE = 0.5
 DEVICE_TOLERANCE = 0.02  # in a probability; a GPU rounds differently
 
 
@@ -30,10 +36,14 @@ class SampleJob:
         self._analysis: Analysis | None = None
 
     @cached_property
-    def scan(self) -> Scan:
-        from circwave.phantom import sample_volume
+    def sample(self) -> "Phantom":
+        from circwave.phantom import make_volume
 
-        return sample_volume()
+        return make_volume("dme", seed=4)  # `sample_volume`, with the truth about it
+
+    @property
+    def scan(self) -> Scan:
+        return self.sample.scan
 
     def read_pictures(self) -> str:
         from PIL import Image
@@ -75,12 +85,31 @@ class SampleJob:
             require(gap < DEVICE_TOLERANCE, f"The GPU and the CPU differ by {gap:.2f}.")
         return f"{analyser.info.version} on {analyser.device_name}: sample is {analysis.verdict}"
 
+    def outline(self) -> str:
+        from circwave_gui.summary import summarise
+
+        if self._analysis is None:
+            raise CircWaveError("It needs the model.")
+        fluid, cysts = summarise(self.scan, self._analysis).fluid, self.sample.cysts
+        shared = outlined = 0
+        for mask, truth in zip(fluid.masks, cysts, strict=True):
+            if mask:
+                inside = mask.on_scan() == mask_value(IRF)
+                shared, outlined = shared + (inside & truth).sum(), outlined + inside.sum()
+        dice, nl = 2 * shared / (outlined + cysts.sum()), fluid.volumes[IRF]["total"].nl
+        if self._model is None:
+            require(dice >= LEAST_DICE, f"They miss the sample's cysts: Dice {dice:.2f}.")
+            require(nl, f"The sample's cysts have no volume. {fluid.reason}")
+        return f"Dice {dice:.2f} with the sample's cysts"
+
     def measure(self) -> str:
+        from circwave.analysis import Analyser
         from circwave.measurement import measure
         from circwave.phantom import make_volume
 
         eye = make_volume("normal", bscans=7)
-        layers = measure(eye.scan).layers
+        analysis = Analyser(device=self._device).analyse(eye.scan, heatmaps=False)
+        layers = measure(eye.scan, analysis=analysis).layers
         off = abs((layers.bruch.rows - layers.ilm.rows) - (eye.bruch - eye.ilm)).mean()
         off_um = off * (eye.scan.spacing.axial or 0)
         require(off_um < THICKNESS_TOLERANCE_UM, f"It is {off_um:.0f} µm from the truth.")

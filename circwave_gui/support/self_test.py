@@ -28,6 +28,7 @@ def self_test(paths: Sequence[Path], device: str, model: str | None) -> int:
             ("Pictures", job.read_pictures),
             ("DICOM", job.read_dicom),
             ("Model", job.classify),
+            ("Outlines", job.outline),
             ("Thickness", job.measure),
             ("Display", _display),
             ("Report", job.report),

@@ -33,8 +33,7 @@ class Classifier(QObject):
             return
 
         def analyse(job: Job) -> Analysis:
-            analyser = engine.analyser()
-            return analyser.analyse(
+            return engine.analyses.of(
                 scan, first=first, on_results=job.report, cancelled=job.cancelled
             )
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from circwave.results import ModelInfo
+from circwave_gui.window.analyses import Analyses
 from circwave_gui.window.jobs import Worker
 from circwave_gui.window.smoothness import preload_torch
 
@@ -27,6 +28,7 @@ class Engine(QObject):
         self.info: ModelInfo | None = None
         self.model = model  # a name or a file; None is the shipped model
         self.device = device  # as asked for; `device_name` is the one in use
+        self.analyses = Analyses(self.analyser)
         self._analyser: Analyser | None = None
         self._lock = threading.Lock()
         self._worker = Worker(self, "model")

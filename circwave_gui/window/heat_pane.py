@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QVBoxLayout, QWid
 
 from circwave.results import NORMAL, Evidence
 from circwave_gui import wording
-from circwave_gui.export.heat import colour_table
+from circwave_gui.export.heat import colour_table, evidence_shown
 from circwave_gui.window import theme
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.image_view import BScanView
@@ -49,9 +49,8 @@ class HeatView(BScanView):
 
     def _show_heat(self) -> None:
         state = self.state
-        result, disease = state.result, state.disease
-        if result and result.verdict != NORMAL and not state.display.disease:
-            disease = result.likeliest_disease  # it may differ from the eye's
+        result = state.result
+        disease = state.display.disease or evidence_shown(result, state.disease)
         evidence = result.evidence if result else None
         self.heat.setOpacity(state.display.heat_opacity)
         self.heat.setVisible(state.display.overlays)
@@ -120,7 +119,7 @@ class HeatPane(QWidget):
         """Also forgets the choice: the next patient's map must follow the next verdict."""
         self.choice.clear()
         self.choice.addItem("Likeliest", None)
-        for name in self._engine.info.classes if self._engine.info else ():
+        for name in wording.classes_of(self._engine.info) if self._engine.info else ():
             if name != NORMAL:
                 self.choice.addItem(wording.label(name), name)
         self._state.set_display(disease=None)

@@ -173,11 +173,11 @@ class MainWindow(QMainWindow):
         space.export.clicked.connect(lambda: self.reports.export())
         for busy in (self.opener, self.classifier, self.reports):
             busy.busy_changed.connect(self._follow_work)
+        space.measuring.measurer.changed.connect(self._follow_work)
         for signal in (
             state.display_changed,
             state.results_changed,
             space.arrangement.changed,
-            space.measuring.measurer.changed,
             space.measuring.picker.changed,
             self.chart.history_changed,
             self.worklist.row_count_changed,
@@ -199,7 +199,8 @@ class MainWindow(QMainWindow):
 
     def _follow_work(self) -> None:
         opening, exporting = self.opener.busy, self.reports.busy
-        self.worklist.set_foreground_busy(opening or exporting or self.classifier.busy)
+        analysing = self.classifier.busy or self.workspace.measuring.measurer.busy
+        self.worklist.set_foreground_busy(opening or exporting or analysing)
         self.activity.setText(
             "Opening…" if opening else "Working on a report…" if exporting else ""
         )

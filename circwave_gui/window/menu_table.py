@@ -99,6 +99,12 @@ def _go(window: "MainWindow") -> list[Entry]:
         None,
         telling("Next &telling B-scan", "] T", partial(verdict.step_telling, 1)),
         telling("Previous telling B-scan", "[ Shift+T", partial(verdict.step_telling, -1)),
+        Command(
+            "Next f&inding",
+            "F",
+            verdict.findings.next_finding,
+            lambda: state.analysis and state.analysis.findings,
+        ),
     ]
 
 

@@ -6,9 +6,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from circwave.findings import OUTLINED
 from circwave.results import Analysis, BScanResult
 from circwave.scan import Scan
-from circwave_gui.export.heat import DEFAULT_OPACITY
+from circwave_gui.export.heat import DEFAULT_OPACITY, eyes_disease
+from circwave_gui.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class State(QObject):
     scan_changed = Signal()  # another scan, or the same pixels with details entered by hand
     index_changed = Signal()  # another B-scan; also sent after scan_changed
     results_changed = Signal()  # `results` or `analysis`; also sent after scan_changed
+    summary_changed = Signal()  # also sent when `analysis` changes
+    summarised = Signal(object)  # a new Summary of the open scan, classified or not
     display_changed = Signal()
     error = Signal(str)  # a sentence, shown until it is dismissed
     message = Signal(str)  # a passing remark, such as "Saved"
@@ -37,6 +41,22 @@ class State(QObject):
         self.results: tuple[BScanResult | None, ...] = ()  # fills while an analysis runs
         self.analysis: Analysis | None = None
         self.display = Display()
+        self._summary: Summary | None = None
+
+    @property
+    def summary(self) -> Summary | None:
+        """Of `analysis`, so there is none before Classify."""
+        return self._summary if self._summary and self._summary.analysis is self.analysis else None
+
+    @property
+    def outlined(self) -> bool:
+        return bool(self.analysis and set(self.analysis.findings) & set(OUTLINED))
+
+    def findings_on(self, index: int) -> tuple[str, ...]:
+        if summary := self.summary:
+            return summary.findings_on(index)
+        result = self.results[index]
+        return result.findings if result else ()
 
     @property
     def result(self) -> BScanResult | None:
@@ -46,12 +66,8 @@ class State(QObject):
     @property
     def disease(self) -> str | None:
         """The class whose evidence is shown: the user's choice, the eye's, else this B-scan's."""
-        if self.display.disease:
-            return self.display.disease
-        analysis = self.analysis
-        if analysis and analysis.telling and (lead := analysis.bscans[analysis.telling[0]]):
-            return lead.likeliest_disease
-        return self.result.likeliest_disease if self.result else None
+        own = self.result.likeliest_disease if self.result else None
+        return self.display.disease or eyes_disease(self.analysis) or own
 
     def show_scan(self, scan: Scan | None, index: int | None = None) -> None:
         """Show a scan, at its middle B-scan unless told otherwise, with no results."""
@@ -59,9 +75,11 @@ class State(QObject):
         self.scan = scan
         self.index = count // 2 if index is None else index
         self.results, self.analysis = (None,) * count, None
+        self._summary = None
         self.scan_changed.emit()
         self.index_changed.emit()
         self.results_changed.emit()
+        self.summary_changed.emit()
 
     def go_to(self, index: int) -> None:
         index = max(0, min(index, len(self.results) - 1))
@@ -90,6 +108,13 @@ class State(QObject):
             self.analysis = analysis
             self.results = analysis.bscans if analysis else (None,) * len(scan)
             self.results_changed.emit()
+            self.summary_changed.emit()
+
+    def set_summary(self, scan: Scan, summary: Summary) -> None:
+        if scan is self.scan:
+            self._summary = summary
+            self.summary_changed.emit()
+            self.summarised.emit(summary)
 
     def adjust_levels(self, brighter: float = 0, contrast: float = 1) -> None:
         """Brighten by a number of grey values, and multiply the contrast."""

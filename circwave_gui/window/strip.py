@@ -1,4 +1,4 @@
-"""One cell for each B-scan, coloured by its result."""
+"""One cell for each B-scan, coloured by its result, over a lane for each finding."""
 
 from collections.abc import Collection
 
@@ -15,25 +15,18 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, BScanResult
-from circwave_gui import wording
+from circwave.findings import FINDINGS
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
+from circwave_gui import finding_words, wording
 from circwave_gui.window import theme
 from circwave_gui.window.image_view import WheelSteps
 from circwave_gui.window.state import State
 
 CELL_HEIGHT = 16
 MARGIN = 4
+LANE_MARK = 5  # its height
 # Height tells the same story as colour, for those who cannot tell the colours apart.
 HEIGHTS = {NORMAL: 0.45, UNCERTAIN: 0.72, UNGRADABLE: 0.2}
-
-
-def describe(result: BScanResult | None) -> str:
-    if result is None:
-        return "not classified"
-    text = wording.label(result.verdict)
-    if result.probabilities and result.verdict in result.probabilities:
-        text += f" {wording.percent(result.probabilities[result.verdict])}"
-    return f"{text}, neovascular signs" if result.neovascular else text
 
 
 class Strip(QWidget):
@@ -42,25 +35,40 @@ class Strip(QWidget):
         self._state = state
         self._key_bscans: Collection[int] = ()
         self._cells: QPixmap | None = None  # all that stays the same while browsing
+        self.lanes: dict[str, tuple[int, ...]] = {}  # the B-scans of each finding
+        self._left = MARGIN  # of the cells, after the lanes' names
         self._wheel_steps = WheelSteps()
         self.setFont(theme.scaled_font(0.9))
-        self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self.fontMetrics().height())
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # takes the keys back from the comment
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Results by B-scan")
         state.index_changed.connect(self.update)
         state.results_changed.connect(self._redraw)
+        state.summary_changed.connect(self._follow_findings)
+        self._follow_findings()
 
     def mark_key_bscans(self, indices: Collection[int]) -> None:
         self._key_bscans = indices
         self._redraw()
 
     def cell(self, index: int) -> QRectF:
-        width = (self.width() - 2 * MARGIN) / len(self._state.results)
-        return QRectF(MARGIN + index * width, MARGIN, width, CELL_HEIGHT)
+        width = (self.width() - self._left - MARGIN) / len(self._state.results)
+        return QRectF(self._left + index * width, MARGIN, width, CELL_HEIGHT)
 
     def _index_at(self, x: float) -> int:
-        return max(0, min(int((x - MARGIN) / self.cell(0).width()), len(self._state.results) - 1))
+        index = int((x - self._left) / self.cell(0).width())
+        return max(0, min(index, len(self._state.results) - 1))
+
+    def _follow_findings(self) -> None:
+        summary, metrics = self._state.summary, self.fontMetrics()
+        self.lanes = summary.bscans if summary else {}
+        names = (metrics.horizontalAdvance(FINDINGS[name].short) + 6 for name in self.lanes)
+        self._left = MARGIN + max(names, default=0)
+        self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self._lanes_height() + metrics.height())
+        self._redraw()
+
+    def _lanes_height(self) -> int:
+        return len(self.lanes) * self.fontMetrics().ascent()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._state.results:
@@ -72,19 +80,22 @@ class Strip(QWidget):
             self._cells.fill(QColor(theme.BACKGROUND))
             with QPainter(self._cells) as painter:
                 painter.setFont(self.font())
+                self._paint_lanes(painter)
                 self._paint_legend(painter, self._paint_cells(painter))
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._cells)
             painter.drawText(QPointF(MARGIN, self._baseline()), self._place(self._state.index))
             painter.setPen(QPen(QColor("white"), 2))
-            painter.drawRect(self.cell(self._state.index).adjusted(-1, -2, 1, 2))
+            painter.drawRect(
+                self.cell(self._state.index).adjusted(-1, -2, 1, 2 + self._lanes_height())
+            )
 
     def _redraw(self) -> None:
         self._cells = None
         self.update()
 
     def _baseline(self) -> float:
-        return CELL_HEIGHT + 2.5 * MARGIN + self.fontMetrics().ascent()
+        return CELL_HEIGHT + 2.5 * MARGIN + self._lanes_height() + self.fontMetrics().ascent()
 
     def _place(self, index: int) -> str:
         return f"B-scan {index + 1} of {len(self._state.results)}"
@@ -107,6 +118,16 @@ class Strip(QWidget):
         for index in self._key_bscans:
             painter.drawEllipse(self.cell(index).center(), 3.5, 3.5)
         return counts
+
+    def _paint_lanes(self, painter: QPainter) -> None:
+        step = self.fontMetrics().ascent()
+        painter.setPen(theme.MUTED)
+        for place, (name, bscans) in enumerate(self.lanes.items(), 1):
+            foot = MARGIN + CELL_HEIGHT + place * step
+            painter.drawText(QPointF(MARGIN, foot), FINDINGS[name].short)
+            for cell in map(self.cell, bscans):
+                mark = QRectF(cell.left(), foot - LANE_MARK - 2, max(cell.width(), 1), LANE_MARK)
+                painter.fillRect(mark, QColor(FINDINGS[name].colour))
 
     def _paint_legend(self, painter: QPainter, counts: dict[tuple[str, str], int]) -> None:
         metrics, baseline = painter.fontMetrics(), self._baseline()
@@ -134,7 +155,9 @@ class Strip(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self._state.results:
             index = self._index_at(event.pos().x())
-            text = f"B-scan {index + 1}: {describe(self._state.results[index])}"
+            result, found = self._state.results[index], self._state.findings_on(index)
+            verdict = wording.bscan_verdict(result) if result else "not classified"
+            text = f"B-scan {index + 1}: {verdict}; {finding_words.named(found)}".rstrip("; ")
             QToolTip.showText(event.globalPos(), theme.plain_tip(text), self)
             return True
         return super().event(event)

@@ -1,5 +1,6 @@
 """Which tool the left mouse button holds over a B-scan. With none, a drag only pans."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,11 +51,9 @@ class ToolPicker(QObject):
         self._buttons[button] = tool
         return button
 
-    def command(self, tool: Tool) -> Command:
-        run = partial(self.toggle, tool)
-        return Command(
-            tool.name, tool.key, run, lambda: self._state.scan, lambda: self.picked is tool
-        )
+    def command(self, tool: Tool, enabled: Callable[[], object] | None = None) -> Command:
+        run, enabled = partial(self.toggle, tool), enabled or (lambda: self._state.scan)
+        return Command(tool.name, tool.key, run, enabled, lambda: self.picked is tool)
 
     def _pick(self, tool: Tool | None) -> None:
         self.picked = tool

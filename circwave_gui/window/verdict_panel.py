@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QHBoxLayout,
     QLabel,
     QProgressBar,
@@ -15,29 +16,32 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from circwave_gui import wording
+from circwave_gui import finding_words, wording
+from circwave_gui.summary import is_wet
 from circwave_gui.window import theme
 from circwave_gui.window.classifier import Classifier
+from circwave_gui.window.findings_panel import FindingsPanel
 from circwave_gui.window.state import State
-from circwave_gui.window.strip import describe
 
 TELLING_SHOWN = 4
 
 
 class Chances(QWidget):
-    """A labelled bar for each class."""
+    """A labelled bar for each of the likeliest classes."""
 
     def __init__(self) -> None:
         super().__init__()
         self.probabilities: Mapping[str, float] = {}
+        self._classes: tuple[str, ...] = ()
 
     def show_chances(self, probabilities: Mapping[str, float] | None) -> None:
-        self.probabilities = probabilities or {}
+        self._classes = tuple(probabilities or ())
+        self.probabilities = wording.leading(probabilities or {})
         self.setFixedHeight(len(self.probabilities) * self.fontMetrics().height())
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, classes = self.fontMetrics(), tuple(self.probabilities)
+        metrics, classes = self.fontMetrics(), self._classes
         widest = max((metrics.horizontalAdvance(wording.label(c)) for c in classes), default=0)
         left, right = min(widest, self.width() // 2) + 8, metrics.horizontalAdvance(">99%") + 8
         with QPainter(self) as painter:
@@ -53,7 +57,7 @@ class Chances(QWidget):
 
 
 class VerdictPanel(QWidget):
-    def __init__(self, state: State, classifier: Classifier) -> None:
+    def __init__(self, state: State, classifier: Classifier, strike_out: QAbstractButton) -> None:
         super().__init__()
         self._state, self._classifier = state, classifier
         # In a narrow pane the links give way, not the percentages.
@@ -80,15 +84,18 @@ class VerdictPanel(QWidget):
             )
             for rank in range(TELLING_SHOWN)
         ]
+        self.findings = FindingsPanel(state, strike_out)
         self.bscan = theme.label(role="heading", wrap=True)
+        self.bscan_findings = theme.label(wrap=True)
         self.bscan_reason = theme.label(role="muted", wrap=True)
         self.bscan_chances = Chances()
-        self.caution = theme.label("The model cannot rule out other disease.", "muted", wrap=True)
+        self.caution = theme.label("Other disease is not ruled out.", "muted", wrap=True)
         self._lay_out()
 
         self.button.clicked.connect(self._clicked)
         state.results_changed.connect(self._show_eye)
         classifier.busy_changed.connect(self._show_eye)
+        state.summary_changed.connect(self._show_bscan)
         state.index_changed.connect(self._show_bscan)
         self._show_eye()
 
@@ -102,17 +109,18 @@ class VerdictPanel(QWidget):
         links.addStretch()
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 2, 8, 6)
-        column.setSpacing(4)
+        column.setSpacing(2)
         for widget in (self.headline, self.neovascular, self.reason, self.scope, self.chances):
             column.addWidget(widget)
+        column.addWidget(self.caution)
         column.addLayout(links)
         column.addWidget(self.progress)
         column.addWidget(self.button)
-        column.addSpacing(6)
-        for widget in (self.bscan, self.bscan_chances, self.bscan_reason):
+        column.addWidget(self.findings)
+        column.addSpacing(2)
+        for widget in (self.bscan, self.bscan_findings, self.bscan_reason, self.bscan_chances):
             column.addWidget(widget)
         column.addStretch()
-        column.addWidget(self.caution)
 
     def step_telling(self, step: int) -> None:
         """Go round the B-scans behind the verdict, from the most telling."""
@@ -138,8 +146,8 @@ class VerdictPanel(QWidget):
         self._rank = None
         done = total - state.results.count(None)
         if analysis:
-            headline = wording.phrase(analysis.verdict, analysis.model.classes)
-            colour = wording.colour(analysis.verdict, analysis.model.classes)
+            headline = wording.headline(analysis)
+            colour = wording.colour(analysis.label, analysis.model.classes)
             scope = wording.scope(analysis)
         else:
             headline, colour = "Classifying…" if busy else "Not classified", theme.MUTED
@@ -149,11 +157,11 @@ class VerdictPanel(QWidget):
             self.headline.setStyleSheet(style)
         self.caution.setVisible(bool(analysis and analysis.probabilities))
         if analysis:
-            self.caution.setToolTip(theme.plain_tip(wording.limits(analysis.model.classes)))
+            limits = wording.limits(wording.classes_of(analysis.model))
+            self.caution.setToolTip(theme.plain_tip(limits))
         _fill(self.scope, scope)
         _fill(self.reason, analysis.reason if analysis else None)
-        self.neovascular.setVisible(bool(analysis and analysis.neovascular))
-        self.chances.show_chances(analysis.probabilities if analysis else None)
+        self.chances.show_chances(analysis.chances if analysis else None)
 
         telling = analysis.telling if analysis and total > 1 else ()
         self._lead.setVisible(bool(telling))
@@ -174,9 +182,12 @@ class VerdictPanel(QWidget):
     def _show_bscan(self) -> None:
         state = self._state
         result = state.result if len(state.results) > 1 else None  # or it would repeat the verdict
-        _fill(self.bscan, f"B-scan {state.index + 1}: {describe(result)}" if result else None)
+        self.neovascular.setVisible(bool(state.summary and is_wet(state.summary.findings)))
+        _fill(self.bscan, result and f"B-scan {state.index + 1}: {wording.bscan_verdict(result)}")
+        found = result and finding_words.named(state.findings_on(state.index)).capitalize()
+        _fill(self.bscan_findings, found)
         _fill(self.bscan_reason, result.reason if result else None)
-        self.bscan_chances.show_chances(result.probabilities if result else None)
+        self.bscan_chances.show_chances(result.chances if result else None)
 
 
 def _fill(label: QLabel, text: str | None) -> None:

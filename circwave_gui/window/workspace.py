@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
+from circwave_gui.measuring.pockets import STRIKE_OUT
 from circwave_gui.measuring.tools import MeasuringTools
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.panel import ReviewPanel
@@ -43,8 +44,8 @@ class Workspace(QWidget):
             "Explore", "Try other transforms, and switch bands off (X)", self.toggle_explorer
         )
         self.explore.setCheckable(True)
-        self.measuring = MeasuringTools(chart, self.bscan, window)
-        self.verdict = VerdictPanel(state, classifier)
+        self.measuring = MeasuringTools(chart, engine, self.bscan, window)
+        self.verdict = VerdictPanel(state, classifier, self.measuring.picker.button(STRIKE_OUT))
         self.review = ReviewPanel(chart)
         self.undo_buttons = undo_buttons(chart, self.undo_asked.emit)
         self.export = QPushButton("Export report…")
@@ -100,7 +101,7 @@ class Workspace(QWidget):
         browser = self.arrangement.with_footer(scans, self.strip)
         centre = split("centre", DOWN, (browser, 450, True), (steps, 210, True))
         verdicts = split(
-            "verdicts", DOWN, (pane["verdict"], 390, True), (pane["review"], 270, False)
+            "verdicts", DOWN, (pane["verdict"], 430, True), (pane["review"], 230, False)
         )
         side = max(225, 28 * self.fontMetrics().horizontalAdvance("0"))  # for a large system font
         whole = split(

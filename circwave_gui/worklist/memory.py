@@ -17,20 +17,20 @@ from circwave_gui.worklist.rows import Fields, Row, searchable
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class Result:
     stamp: str
     scan: Scan
     model: str
     fields: Fields
 
 
-def save_findings(records: Records, findings: Iterable[Finding]) -> None:
+def save_results(records: Records, graded: Iterable[Result]) -> None:
     with transaction(records.path, write=True) as connection:
-        for finding in findings:
-            key = enter(connection, finding.scan).key
-            result = (key, finding.model, json.dumps(finding.fields))
-            connection.execute("REPLACE INTO results VALUES (?, ?, ?)", result)
-            connection.execute("REPLACE INTO sightings VALUES (?, ?)", (finding.stamp, key))
+        for result in graded:
+            key = enter(connection, result.scan).key
+            values = (key, result.model, json.dumps(result.fields))
+            connection.execute("REPLACE INTO results VALUES (?, ?, ?)", values)
+            connection.execute("REPLACE INTO sightings VALUES (?, ?)", (result.stamp, key))
 
 
 def recognise(

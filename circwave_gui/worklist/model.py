@@ -27,10 +27,17 @@ class RowsModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         row = self.rows[index.row()]
         if role == Qt.ItemDataRole.AccessibleTextRole:
-            return f"{row.name}, {row.eye or 'eye unknown'}, {status_label(row.status)}"
+            facts = (
+                row.name,
+                row.eye or "eye unknown",
+                status_label(row.status),
+                row.findings_text,
+            )
+            return ", ".join(filter(None, facts))
         if role == Qt.ItemDataRole.ToolTipRole:
             reason = row.result and row.result["reason"]
-            lines = (row.name, row.error or row.series.source, reason, row.review.comment[:300])
+            place = row.error or row.series.source
+            lines = (row.name, place, reason, row.findings_text, row.review.comment[:300])
             text = escape("\n".join(str(line) for line in lines if line))
             return f"<p style='white-space: pre-wrap'>{text}</p>"
         return None

@@ -14,11 +14,12 @@ from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.review import Review
 from circwave_gui.records.saved import SavedScan, patient_key, scan_key
+from circwave_gui.summary import Summary
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker
 from circwave_gui.window.settings import settings
 from circwave_gui.worklist import memory, work
-from circwave_gui.worklist.memory import Finding
+from circwave_gui.worklist.memory import Result
 from circwave_gui.worklist.rows import WAITING, Row, model_key
 
 _PAUSED = "worklist/paused"
@@ -38,6 +39,7 @@ class Queue(QObject):
         self._model = model_key(engine.info) if engine.info else None
         self._asked: Row | None = None
         self._shown_scan: Scan | None = None
+        self._summary: Summary | None = None  # the last that went into a row
         self._held = False
         self._lister = Worker(self, "list", keep_all=True)
         self._grader = Worker(self, "worklist")
@@ -46,7 +48,9 @@ class Queue(QObject):
         chart.review_saved.connect(self._follow_review)
         chart.patients_removed.connect(self._forget)
         self._state.scan_changed.connect(self._follow_scan)
-        self._state.results_changed.connect(self._follow_analysis)
+        self._state.summarised.connect(self._follow_summary)
+        self._state.summary_changed.connect(self._follow_classifying)
+        chart.adjusted.connect(self._follow_adjustments)
 
     @property
     def listing(self) -> bool:
@@ -155,7 +159,7 @@ class Queue(QObject):
         if rows:
             chart, engine = self._chart, self._engine
             self._grader.submit(
-                lambda job: work.grade_rows(job, chart, engine.analyser(), rows),
+                lambda job: work.grade_rows(job, chart, engine, rows),
                 self._adopt,
                 self._state.error.emit,
             )
@@ -163,21 +167,21 @@ class Queue(QObject):
     def _adopt(self, outcomes: Sequence[work.Outcome]) -> None:
         # A patient may have been removed while their scan was being analysed.
         listed = [each for each in outcomes if self.rows.get(each.row.place) is each.row]
-        findings = []
+        graded = []
         for outcome in listed:
-            row, finding = outcome.row, outcome.finding
+            row, result = outcome.row, outcome.result
             if row is self.shown and row.result:
                 continue  # the window's own is newer, and may have a scale entered since
             row.error = outcome.error
-            if finding:
-                findings.append(finding)
-                row.results[finding.model] = finding.fields
+            if result:
+                graded.append(result)
+                row.results[result.model] = result.fields
                 if row is not self.shown:
-                    row.key, row.eye = scan_key(finding.scan), finding.scan.eye
+                    row.key, row.eye = scan_key(result.scan), result.scan.eye
                     row.review = outcome.review or row.review
             row.update(self._model)
-        if findings:
-            self._chart.run(lambda records: memory.save_findings(records, findings))
+        if graded:
+            self._chart.run(lambda records: memory.save_results(records, graded))
         self._changed()
 
     def _follow_model(self) -> None:
@@ -202,15 +206,30 @@ class Queue(QObject):
             self.shown.update(self._model)
         self._changed()
 
-    def _follow_analysis(self) -> None:
-        row, scan, analysis = self.shown, self._state.scan, self._state.analysis
-        if row and scan and analysis and analysis.complete:
-            fields = work.summary(scan, analysis)
-            finding = Finding(row.stamp, scan, model_key(analysis.model), fields)
-            row.results[finding.model] = fields
+    def _follow_classifying(self) -> None:
+        if summary := self._state.summary:
+            self._follow_summary(summary)
+
+    def _follow_summary(self, summary: Summary) -> None:
+        """Measuring alone gives a row no verdict, but keeps its figures up to date."""
+        row, scan, analysis = self.shown, self._state.scan, summary.analysis
+        wanted = row and (row.result or analysis is self._state.analysis)
+        if row and scan and wanted and analysis.complete and summary is not self._summary:
+            self._summary = summary
+            fields = work.row_fields(scan, summary)
+            result = Result(row.stamp, scan, model_key(analysis.model), fields)
+            row.results[result.model] = fields
             row.update(self._model)
-            self._chart.run(lambda records: memory.save_findings(records, [finding]))
+            self._chart.run(lambda records: memory.save_results(records, [result]))
             self._changed()
+
+    def _follow_adjustments(self, key: str) -> None:
+        """The row on screen gets a new Summary; any other is worked out again."""
+        for row in [row for row in self.rows.values() if row.key == key]:
+            kept = self._model if row is self.shown else None
+            row.results = {model: fields for model, fields in row.results.items() if model == kept}
+            row.update(self._model)
+        self._changed()
 
     def _follow_review(self, scan: Scan, review: Review) -> None:
         key = scan_key(scan)

@@ -8,22 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from circwave import __version__
+from circwave.findings import FINDINGS, HOLE, IRF, MEMBRANE, NEOVASCULAR, OCCLUSION, urgency
 from circwave.readers import Series
 from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, ModelInfo
 from circwave.scan import Eye
-from circwave_gui import wording
+from circwave_gui import finding_words, wording
 from circwave_gui.records.review import Review
 from circwave_gui.records.saved import digest, stated_facts
+from circwave_gui.summary import is_wet
 
 Fields = dict[str, Any]  # as `classify --json` prints them, less the B-scans
 Filter = Callable[["Row"], bool] | None
 
 # States of a row that are no class of a model; the colon keeps them apart from any.
-NEOVASCULAR, UNREADABLE, WAITING = ":neovascular", ":unreadable", ":waiting"
-# A class that only a clinic's own model has ranks with AMD.
-RANKS = {NEOVASCULAR: 0, DME: 1, UNCERTAIN: 2, UNGRADABLE: 3, UNREADABLE: 4, AMD: 5, WAITING: 6}
-RANKS[NORMAL] = 7
-_LABELS = {NEOVASCULAR: "Wet AMD signs", UNREADABLE: "Unreadable", WAITING: "Not analysed"}
+WET, UNREADABLE, WAITING = ":wet", ":unreadable", ":waiting"
+# The order among rows whose findings are alike urgent. A clinic's own class ranks with AMD.
+_WORRYING = (OCCLUSION, WET, HOLE, DME, UNCERTAIN, UNGRADABLE, UNREADABLE)
+RANKS = {status: rank for rank, status in enumerate((*_WORRYING, MEMBRANE, AMD, WAITING, NORMAL))}
+_LABELS = {WET: "Wet AMD signs", UNREADABLE: "Unreadable", WAITING: "Not analysed"}
+_PRESSING = FINDINGS[IRF].urgency  # a finding this urgent comes before any doubt
+_FIELDS_VERSION = 2  # a result stored with other fields counts as none
 
 
 @dataclass(eq=False)
@@ -44,7 +48,8 @@ class Row:
     # The rest follows from the above, by `update`.
     result: Fields | None = None
     status: str = WAITING
-    rank: int = RANKS[WAITING]
+    findings: tuple[str, ...] = ()
+    rank: tuple[int, ...] = (0, RANKS[WAITING])
     words: str = ""
 
     @classmethod
@@ -62,15 +67,23 @@ class Row:
     def update(self, model: str | None) -> None:
         """Another model's result stays stored, but counts as none."""
         result = self.result = None if self.error or model is None else self.results.get(model)
+        self.findings = tuple(result["findings"]) if result else ()
         if result:
-            self.status = NEOVASCULAR if result["neovascular"] else result["verdict"]
+            verdict = result["disease"] or result["verdict"]
+            self.status = WET if verdict == AMD and is_wet(self.findings) else verdict
         else:
             self.status = UNREADABLE if self.error else WAITING
-        self.rank = RANKS.get(self.status, RANKS[AMD])
+        self.rank = _rank(self.status, self.findings)
         series, review = self.series, self.review
         source = str(series.source).removeprefix(str(self.folder.parent))
         facts = (self.name, series.patient.id, self.eye, series.acquired, source, review.comment)
         self.words = searchable(" ".join(str(fact) for fact in facts if fact))
+
+    @property
+    def findings_text(self) -> str:
+        """Less the one that the status names."""
+        others = (name for name in self.findings if name != self.status)
+        return finding_words.abbreviated(others, self.result["struck_out"] if self.result else ())
 
     def line(self) -> Fields:
         """As `classify --json` would print it, with the doctor's word added."""
@@ -92,6 +105,12 @@ class Row:
         }
 
 
+def _rank(status: str, findings: tuple[str, ...]) -> tuple[int, ...]:
+    level = urgency({*findings, status} & FINDINGS.keys())
+    pressing = level if level >= _PRESSING else 0
+    return -pressing, RANKS.get(status, RANKS[AMD]), -level, NEOVASCULAR not in findings
+
+
 def arranged(rows: Iterable[Row], search: str, passes: Filter) -> list[Row]:
     """Those that have every word of `search`, most worrying first, and otherwise as found."""
     for word in searchable(search).split():
@@ -101,7 +120,7 @@ def arranged(rows: Iterable[Row], search: str, passes: Filter) -> list[Row]:
 
 def model_key(model: ModelInfo) -> str:
     """Another release may prepare the pixels differently, so it counts as another model."""
-    return f"{model.fingerprint} {__version__}"
+    return f"{model.fingerprint} {__version__} {_FIELDS_VERSION}"
 
 
 def status_label(status: str) -> str:
@@ -109,7 +128,7 @@ def status_label(status: str) -> str:
 
 
 def status_colour(status: str, classes: tuple[str, ...]) -> str:
-    special = {NEOVASCULAR: wording.NEOVASCULAR_COLOUR, WAITING: wording.PENDING_COLOUR}
+    special = {WET: wording.NEOVASCULAR_COLOUR, WAITING: wording.PENDING_COLOUR}
     return special.get(status) or wording.colour(
         UNGRADABLE if status == UNREADABLE else status, classes
     )

@@ -48,7 +48,7 @@ class RowsTable(QTableView):
         across, down = self.horizontalHeader(), self.verticalHeader()
         across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        down.setDefaultSectionSize(3 * self.fontMetrics().height() + 2 * _PADDING)
+        down.setDefaultSectionSize(4 * self.fontMetrics().height() + 2 * _PADDING)
         across.hide()
         down.hide()
 
@@ -150,6 +150,8 @@ class _RowDelegate(QStyledItemDelegate):
         mine = f"✓ {row.review.short_label}" if row.review.verdict else ""
         line.translate(0, height)
         _pair(painter, line, (status, ink), (mine, theme.ACCENT))
+        line.translate(0, height)
+        _pair(painter, line, (row.findings_text, theme.MUTED), ("", theme.MUTED))
 
 
 def _details(row: Row) -> str:

@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from circwave.findings import FLUIDS, OTHER_DISEASES
 from circwave.readers import Series
 from circwave.readers.search import Grouping
 from circwave.results import AMD, UNCERTAIN, UNGRADABLE
+from circwave_gui import wording
 from circwave_gui.export.asking import ask_for_file
 from circwave_gui.export.table import write_csv
 from circwave_gui.export.targets import check_export
@@ -27,10 +29,10 @@ from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Worker
 from circwave_gui.worklist.queue import Queue
 from circwave_gui.worklist.rows import (
-    NEOVASCULAR,
     RANKS,
     UNREADABLE,
     WAITING,
+    WET,
     Filter,
     Row,
     arranged,
@@ -204,13 +206,15 @@ class Worklist(QWidget):
             self.row_count_changed.emit(self.row_count)
 
     def _offer_filters(self) -> None:
-        classes = self.table.classes = self._engine.info.classes if self._engine.info else ()
-        statuses = [NEOVASCULAR] * (AMD in classes) + [*classes, UNCERTAIN, UNGRADABLE]
+        info = self._engine.info
+        classes = self.table.classes = wording.classes_of(info) if info else ()
+        statuses = [WET] * (AMD in classes) + [*classes, UNCERTAIN, UNGRADABLE]
         statuses = sorted([*statuses, UNREADABLE, WAITING], key=lambda s: RANKS.get(s, RANKS[AMD]))
         self._filters = {
             "All": None,
             "To review": lambda row: row.review.verdict is None,
             "Reviewed": lambda row: row.review.verdict is not None,
+            "With fluid": lambda row: any(name in row.findings for name in FLUIDS),
             **{status_label(status): _having(status) for status in statuses},
         }
         chosen = self.filter.currentText()
@@ -251,6 +255,6 @@ class Worklist(QWidget):
 
 
 def _having(status: str) -> Filter:
-    """AMD includes its neovascular form."""
-    wanted = (status, NEOVASCULAR) if status == AMD else (status,)
-    return lambda row: row.status in wanted
+    """AMD includes its wet form, and another disease counts as a second finding too."""
+    wanted = (status, WET) if status == AMD else (status,)
+    return lambda row: row.status in wanted or (status in OTHER_DISEASES and status in row.findings)

@@ -6,24 +6,22 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from circwave.errors import Cancelled, CircWaveError
+from circwave.measurement import Adjustments
 from circwave.readers import find_series
 from circwave.readers.search import Grouping
-from circwave.results import Analysis
 from circwave.scan import Scan
-from circwave_gui.export.fields import analysis_fields
+from circwave_gui.export.fields import eye_fields
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.review import Review
 from circwave_gui.records.store import Records
+from circwave_gui.summary import Summary, summarise
+from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job
 from circwave_gui.worklist import memory
-from circwave_gui.worklist.memory import Finding
+from circwave_gui.worklist.memory import Result
 from circwave_gui.worklist.rows import Fields, Row, model_key
-
-if TYPE_CHECKING:
-    from circwave.analysis import Analyser
 
 _TURN_S = 0.4  # results reach the window in turns, as each costs it a sort
 _MOST_ROWS_A_TURN = 1000
@@ -33,7 +31,7 @@ _SINGLES_A_BATCH = 8
 @dataclass(frozen=True, eq=False)
 class Outcome:
     row: Row
-    finding: Finding | None = None
+    result: Result | None = None
     review: Review | None = None
     error: str | None = None
 
@@ -67,59 +65,69 @@ def _recalled(records: Records, rows: list[Row]) -> list[Row]:
     return rows
 
 
-def grade_rows(job: Job, chart: Chart, analyser: "Analyser", rows: Sequence[Row]) -> list[Outcome]:
+def grade_rows(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
     """As many of `rows` as fit in one turn."""
     outcomes: list[Outcome] = []
     end = monotonic() + _TURN_S
     with suppress(Cancelled):
         while rows and not job.cancelled() and (not outcomes or monotonic() < end):
             count = max(1, len(list(takewhile(_is_single, rows[:_SINGLES_A_BATCH]))))
-            outcomes += _graded_or_failed(job, chart, analyser, rows[:count])
+            outcomes += _graded_or_failed(job, chart, engine, rows[:count])
             rows = rows[count:]
     return outcomes
 
 
-def summary(scan: Scan, analysis: Analysis) -> Fields:
-    fields = analysis_fields(analysis) | {"shape": list(scan.pixels.shape)}
-    del fields["bscans"]
-    return fields
+def row_fields(scan: Scan, summary: Summary) -> Fields:
+    return eye_fields(summary) | {
+        "shape": list(scan.pixels.shape),
+        "struck_out": list(summary.struck_out),
+        "partly_struck_out": [name for name in summary.struck if name in summary.findings],
+    }
+
+
+def _adjustments(chart: Chart, scan: Scan) -> Adjustments | None:
+    with suppress(CircWaveError):  # the measurer tells of it when the scan is opened
+        if (saved := chart.find(scan)) and saved.adjustments:
+            return Adjustments.from_json(saved.adjustments)
+    return None
 
 
 def _is_single(row: Row) -> bool:
     return len(row.series.header) == 1
 
 
-def _graded_or_failed(
-    job: Job, chart: Chart, analyser: "Analyser", rows: Sequence[Row]
-) -> list[Outcome]:
+def _graded_or_failed(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
     try:
-        return _graded(job, chart, analyser, rows)
+        return _graded(job, chart, engine, rows)
     except Cancelled:
         raise
     except Exception as error:  # one odd file must not end the morning's work
         if len(rows) > 1:
-            return [one for row in rows for one in _graded_or_failed(job, chart, analyser, [row])]
+            return [one for row in rows for one in _graded_or_failed(job, chart, engine, [row])]
         unexpected = f"{rows[0].series.source}: its analysis failed ({type(error).__name__})."
         expected = isinstance(error, CircWaveError)
         return [Outcome(rows[0], error=str(error) if expected else unexpected)]
 
 
-def _graded(job: Job, chart: Chart, analyser: "Analyser", rows: Sequence[Row]) -> list[Outcome]:
-    scans, model = [chart.restore(row.series.load()) for row in rows], model_key(analyser.info)
+def _graded(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
+    scans = [chart.restore(row.series.load()) for row in rows]
+    model = model_key(engine.analyser().info)
     known: dict[Scan, tuple[Review, Fields | None]] = {}
     with suppress(CircWaveError):  # a file may only have moved
         known = memory.recognise(chart.records, scans, model)
     results = {scan: fields for scan, (_, fields) in known.items() if fields}
     new = [scan for scan in scans if scan not in results]
     if len(new) == 1:
-        analyses = [analyser.analyse(new[0], heatmaps=False, cancelled=job.cancelled)]
+        analyses = [engine.analyses.of(new[0], cancelled=job.cancelled)]
     else:
-        analyses = analyser.analyse_all(new, heatmaps=False)
-    if not all(analysis.complete for analysis in analyses):
+        analyses = engine.analyses.of_all(new)
+    if not all(analysis.complete and model_key(analysis.model) == model for analysis in analyses):
         raise Cancelled("The analysis was cancelled.")
-    results |= {scan: summary(scan, one) for scan, one in zip(new, analyses, strict=True)}
+    for scan, analysis in zip(new, analyses, strict=True):
+        adjustments = _adjustments(chart, scan) if scan in known else None
+        results[scan] = row_fields(scan, summarise(scan, analysis, adjustments, job.cancelled))
     reviews = {scan: review for scan, (review, _) in known.items()}
     return [
-        Outcome(row, Finding(row.stamp, scan, model, results[scan]), reviews.get(scan))
+        Outcome(row, Result(row.stamp, scan, model, results[scan]), reviews.get(scan))
         for row, scan in zip(rows, scans, strict=True)
     ]

@@ -25,10 +25,14 @@ FINDINGS = {  # most urgent first
     NEOVASCULAR: Finding(
         "new vessels", "New vessels", "#D55E00", 5, "confluent drusen and scars", needs_fluid=True
     ),
-    HOLE: Finding("hole or traction", "Hole/traction", "#E69F00", 4, "a pseudohole or schisis"),
+    HOLE: Finding(
+        "macular hole or traction", "Hole/traction", "#E69F00", 4, "a pseudohole or schisis"
+    ),
     IRF: Finding("intraretinal fluid", "IRF", "#56B4E9", 3, "degenerative cavities and schisis"),
     SRF: Finding("subretinal fluid", "SRF", "#F0E442", 3, "vitelliform material"),
-    MEMBRANE: Finding("membrane", "Membrane", "#009E73", 2, "an attached posterior hyaloid"),
+    MEMBRANE: Finding(
+        "epiretinal membrane", "Membrane", "#009E73", 2, "an attached posterior hyaloid"
+    ),
     PED: Finding("drusen or detachment", "Drusen/PED", "#CC79A7", 1, "subretinal material"),
 }
 OUTLINED = (IRF, SRF, PED)  # in a mask these are 1, 2 and 3

@@ -56,6 +56,20 @@ def test_heat_maps_share_one_scale_and_never_a_file(scans, capsys, tmp_path):
     assert cool.max() < 64 < 128 < hot.max()
 
 
+def test_masks_fit_their_bscans_and_replace_nothing(scans, capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("circwave.measurement.volume.trace_layers", None)  # pictures need none
+    (taken := tmp_path / "dme" / "scan-s0-b000-mask.png").write_text("mine")
+    assert main(["classify", *scans[2:], "--json", "--masks", str(taken.parent)]) == 0
+    dme, blank = printed(capsys)
+    mask = cv2.imread(dme["bscans"][0]["mask"], cv2.IMREAD_UNCHANGED)
+    cysts = make_bscan("dme", shape=(496, 600)).cysts[0]
+    assert mask.shape == cysts.shape and mask.max() <= 3 and (mask[cysts] == 1).mean() > 0.5
+    assert "irf" in dme["findings"] and dme["findings"] == dme["bscans"][0]["findings"]
+    assert dme["fluid_nl"]["irf"] == dict.fromkeys(("1mm", "3mm", "6mm", "total"))
+    assert dme["central_um"] is None and "single B-scan" in dme["fluid_reason"]
+    assert (blank["bscans"][0]["mask"], blank["findings"], taken.read_text()) == (None, [], "mine")
+
+
 def test_plain_words(scans, capsys):
     assert main(["classify", scans[2]]) == 0
     assert "Consistent with DME" in capsys.readouterr().out

@@ -41,6 +41,11 @@ def test_with_all_entered_it_prints_the_engines_zones(scan, folder, capsys):
     assert record["coverage"]["C0"] == 1
 
 
+def test_it_uses_the_model_that_is_named(folder, capsys):
+    assert main(["measure", folder, "--model", "nowhere", "--device", "cpu"]) == 1
+    assert "no model file nowhere" in capsys.readouterr().err
+
+
 def test_the_grid_can_be_centred_on_the_fovea(folder, capsys):
     on_scan, on_fovea = (printed(capsys, folder, *SCALE, "--centre", c) for c in ("scan", "fovea"))
     assert on_fovea["etdrs_um"]["C0"] == on_scan["central_um"] < on_scan["etdrs_um"]["C0"] - 15

@@ -16,7 +16,7 @@ def self_test(tmp_path, *words):
 def test_it_passes_with_no_screen_and_stores_nothing(tmp_path):
     status, failed, printed = self_test(tmp_path)
     assert (status, failed) == (0, []), printed
-    assert printed.endswith("8 of 8 checks passed.\n")
+    assert printed.endswith("9 of 9 checks passed.\n")
     assert not any((tmp_path / "data").iterdir())
 
 
@@ -25,5 +25,7 @@ def test_a_damaged_model_or_file_fails_only_its_own_checks(tmp_path):
     model.write_bytes(b"junk")
     scan.write_bytes(b"junk")
     status, failed, printed = self_test(tmp_path, "--model", model, scan)
-    assert (status, failed) == (1, ["Model", "Report", "Window", "damaged.dcm"]), printed
+    assert (status, failed) == (1, ["Model", "Outlines", "Report", "Window", "damaged.dcm"]), (
+        printed
+    )
     assert "not a CircWave model" in printed

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from circwave.scan import Scan
-from circwave_gui.export.fields import analysis_fields
+from circwave_gui.export.fields import eye_fields
 from circwave_gui.export.heat import colour_table, overlay
 from circwave_gui.export.table import write_csv
+from circwave_gui.summary import summarise
 from tests.gui.records.scripted import ScriptedAnalyser, pixels
 
 
@@ -24,8 +25,9 @@ def test_a_formula_stays_text(tmp_path, name):
 
 
 def test_failures_and_any_classes_share_one_table(tmp_path):
-    analysis = ScriptedAnalyser(classes=("dme", "non-diabetic")).analyse(Scan(pixels("dme")))
-    graded = json.loads(json.dumps(analysis_fields(analysis)))
+    scan = Scan(pixels("dme"))
+    analysis = ScriptedAnalyser(classes=("dme", "non-diabetic")).analyse(scan)
+    graded = json.loads(json.dumps(eye_fields(summarise(scan, analysis))))
     graded |= {"shape": [5, 64, 96], "patient": {"name": '王, "小"\n明'}}
     failed, good = written(tmp_path / "a.csv", [{"source": "x\udcff", "error": "Empty."}, graded])
     assert (failed["error"], failed["verdict"], failed["p_dme"]) == ("Empty.", "", "")

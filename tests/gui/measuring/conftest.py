@@ -5,13 +5,29 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from circwave.phantom import make_volume
+from circwave.results import Analysis, BScanResult
 from circwave_gui.measuring.tools import MeasuringTools
 from circwave_gui.records.chart import Chart
+from circwave_gui.window.engine import Engine
 from circwave_gui.window.image_view import BScanView
 from circwave_gui.window.jobs import drop_jobs
 from circwave_gui.window.state import State
+from tests.gui.records.scripted import ScriptedAnalyser
 
 PATIENCE_MS = 60_000
+
+
+class NoGuide(ScriptedAnalyser):
+    """Leaves the tracing to itself, whatever the pixels."""
+
+    def analyse(self, scan, **_):
+        results = tuple(BScanResult(index, "uncertain") for index in range(len(scan)))
+        return Analysis(self.info, "uncertain", None, None, (), results, ())
+
+
+class NoGuideEngine(Engine):
+    def _build(self, model):
+        return NoGuide()
 
 
 class Desk(QWidget):
@@ -23,7 +39,7 @@ class Desk(QWidget):
         self.state = State(self)
         self.chart = Chart(self.state, self)
         self.view = BScanView(self.state)
-        self.tools = MeasuringTools(self.chart, self.view, self)
+        self.tools = MeasuringTools(self.chart, NoGuideEngine(self), self.view, self)
         self.measurer = self.tools.measurer
         row = QHBoxLayout(self)
         for widget, share in ((self.tools.front, 1), (self.tools.thickness, 1), (self.view, 2)):

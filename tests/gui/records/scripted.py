@@ -1,14 +1,30 @@
 """An analyser whose verdict is written in the pixels, so that no test depends on a model."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 
+from circwave.errors import CircWaveError
+from circwave.findings import OTHER_DISEASES, OUTLINED, by_urgency, mask_value
+from circwave.masks import Mask
 from circwave.preprocessing.geometry import Geometry
 from circwave.results import Analysis, BScanResult, Evidence, ModelInfo
 from circwave_gui.window.engine import Engine
 
-FINDINGS = ("normal", "amd", "neovascular", "dme", "uncertain", "ungradable")
+# The class, and the findings on the middle B-scan and the one after it.
+SCRIPTS = {
+    "normal": ("normal", ()),
+    "amd": ("amd", ("ped",)),
+    "neovascular": ("amd", ("neovascular", "srf", "ped")),
+    "dme": ("dme", ("irf",)),
+    "uncertain": ("uncertain", ()),
+    "ungradable": ("ungradable", ()),
+    "dry vessels": ("amd", ("neovascular", "ped")),
+    "amd and a cyst": ("amd", ("ped",)),  # which lies on the first B-scan alone
+    **{name: (name, (name,)) for name in OTHER_DISEASES},
+}
+FINDINGS = tuple(SCRIPTS)
 CLASSES = ("normal", "amd", "dme")
 
 
@@ -19,11 +35,26 @@ def pixels(finding="normal", seed=0, shape=(5, 64, 96)):
     return volume
 
 
+def pocket(finding, shape):
+    """Its rows and columns."""
+    height, width = shape
+    top = height * (2 + mask_value(finding)) // 8
+    return slice(top, top + height // 16), slice(width * 3 // 8, width * 5 // 8)
+
+
+def mask_of(findings, shape):
+    values = np.zeros(shape, np.uint8)
+    for name in set(findings) & set(OUTLINED):
+        values[pocket(name, shape)] = mask_value(name)
+    return Mask.of(values)
+
+
 class ScriptedAnalyser:
     device_name = "CPU"
 
     def __init__(self, name="scripted", classes=CLASSES):
-        self.info = ModelInfo(name, name.encode().hex().ljust(16, "0"), classes)
+        others = OTHER_DISEASES if classes == CLASSES else ()
+        self.info = ModelInfo(name, name.encode().hex().ljust(16, "0"), classes, others)
         self.seen = []
         self.gate = threading.Event()  # cleared, it holds every analysis up
         self.gate.set()
@@ -33,21 +64,41 @@ class ScriptedAnalyser:
         while not self.gate.wait(0.005):
             if cancelled():
                 return Analysis(self.info, "uncertain", "Stopped.", None, (), (None,), ())
-        finding = FINDINGS[scan.pixels[0, 0, 0]]
-        verdict = "amd" if finding == "neovascular" else finding
+        script = FINDINGS[scan.pixels[0, 0, 0]]
+        verdict, findings = SCRIPTS[script]
         count, height, width = scan.pixels.shape
         if verdict == "ungradable":
             results = tuple(BScanResult(i, verdict, "No retina was found.") for i in range(count))
             return Analysis(self.info, verdict, "No retina was found.", None, (), results, ())
         chances = {name: 0.9 if name == verdict else 0.05 for name in self.info.classes}
+        others = {name: 0.9 * (name == verdict) for name in self.info.other_diseases}
+        if verdict in others:
+            verdict, chances = "other", {"normal": 0.1, "amd": 0.1, "dme": 0.8}
         baseline = np.full(8, height * 0.6, np.float32)
         geometry = Geometry((height, width), 0, width, baseline, height * 0.4, height * 0.15)
         spot = np.pad(np.full((4, 4), 255, np.uint8), 6)
-        evidence = Evidence({name: spot for name in chances if name != "normal"}, geometry)
-        wet = (finding,) if finding == "neovascular" else ()
-        results = tuple(BScanResult(i, verdict, None, chances, wet, evidence) for i in range(count))
-        telling = tuple(range(count))[count // 2 :]
-        return Analysis(self.info, verdict, None, chances, wet, results, telling)
+        evidence = Evidence({name: spot for name in chances | others if name != "normal"}, geometry)
+        found = [findings * (i - count // 2 in (0, 1)) for i in range(count)]
+        found[0] += ("irf",) * (script == "amd and a cyst")
+        results = tuple(
+            BScanResult(
+                i,
+                verdict,
+                None,
+                chances,
+                names,
+                evidence,
+                1,
+                others,
+                mask=mask_of(names, (height, width)),
+            )
+            for i, names in enumerate(found)
+        )
+        telling, everywhere = tuple(range(count))[count // 2 :], by_urgency(sum(found, ()))
+        return Analysis(self.info, verdict, None, chances, everywhere, results, telling, others)
+
+    def explain(self, scan, index):
+        raise CircWaveError("A script has no sub-bands.")
 
     def analyse_all(self, scans, **options):
         return [self.analyse(scan, cancelled=lambda: False) for scan in scans]
@@ -56,3 +107,10 @@ class ScriptedAnalyser:
 class ScriptedEngine(Engine):
     def _build(self, model):
         return ScriptedAnalyser(model or "scripted")
+
+
+def scripted(scan, finding):
+    """The scan, marked so that the scripted analyser grades it as `finding`."""
+    volume = scan.pixels.copy()
+    volume[0, 0, 0] = FINDINGS.index(finding)
+    return replace(scan, pixels=volume)

@@ -5,6 +5,7 @@ from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from circwave.readers import read_scan
 from circwave_gui.report.dialog import ReportDialog
 from circwave_gui.report.exporter import Options
 from circwave_gui.report.subject import Subject
@@ -91,7 +92,7 @@ def test_one_report_for_each_selected_row_and_a_bad_one_stops_nothing(desk, tmp_
     mine, first, third = sorted(out.iterdir(), key=lambda file: (file.name[:20], len(file.name)))
     assert mine.read_text() == "mine"
     assert "Patient, A" in pdf_text(first) and "Consistent with DME" in pdf_text(first)
-    assert "Patient, C" in pdf_text(third) and "No AMD or DME pattern" in pdf_text(third)
+    assert "Patient, C" in pdf_text(third) and "No known disease pattern" in pdf_text(third)
     assert "B.dcm" in desk.errors[0] and "2 of 3" in desk.errors[0]
 
 
@@ -108,9 +109,8 @@ def test_printing_gives_a_page_for_each_selected_row(desk, tmp_path):
 
 def test_cancelling_writes_nothing(desk, tmp_path, qtbot):
     desk.analyser.gate.clear()
-    desk.reports.save(
-        Subject(desk.state.scan), tmp_path / "out" / "x.pdf", Options(), replace=False
-    )
+    unseen = Subject(read_scan(export(tmp_path, "D", seed=9)))
+    desk.reports.save(unseen, tmp_path / "out" / "x.pdf", Options(), replace=False)
     qtbot.waitUntil(lambda: len(desk.analyser.seen) == 4)
     with qtbot.waitSignal(desk.reports.finished) as finished:
         desk.reports.cancel()

@@ -11,7 +11,7 @@ from PIL import Image
 from pydicom import dcmread
 
 from circwave.errors import CircWaveError
-from circwave.measurement import Adjustments
+from circwave.measurement import Adjustments, Strike
 from circwave.phantom import make_volume
 from circwave.readers import read_scan
 from circwave.scan import DicomSource, Patient, Scan
@@ -23,17 +23,14 @@ from circwave_gui.report.output import page_pixels
 from circwave_gui.report.saving import check_report_target, save_report
 from tests.engine.readers import exports
 from tests.gui.records.desk import export, pdf_text, run
-from tests.gui.records.scripted import FINDINGS, ScriptedAnalyser, pixels
+from tests.gui.records.scripted import ScriptedAnalyser, pixels, pocket, scripted
 
 
 @pytest.fixture(scope="module")
 def scan():
     made = make_volume("dme", bscans=13, shape=(248, 256), axial=7.74).scan
-    volume = made.pixels.copy()
-    volume[0, 0, 0] = FINDINGS.index("dme")
     return replace(
-        made,
-        pixels=volume,
+        scripted(made, "dme"),
         source=Path("/exports/Lovelace/scan.dcm"),
         patient=Patient("Lovelace, Ada", "ID-4711", date(1950, 1, 2), "F"),
         acquired=date(2024, 5, 6),
@@ -67,12 +64,49 @@ def test_one_page_of_real_text_says_everything(scan, tmp_path, paper, size):
         *("Doctor's verdict Neovascular AMD <b>see</b> & =1+1", "Consistent with DME", "DME 90%"),
         *("13 of 13 B-scans graded", "B-scan 3 of 13 · doctor's choice", "B-scan 7 of 13"),
         *("Fundus image", f"{report.measurement.etdrs_um['C0']:.0f}", "Evidence for DME"),
-        *("three classes only", "vein occlusion", "not a certified medical device"),
+        *("six classes only", "vein occlusion", "not a certified medical device"),
         report.analysis.model.version,
     ):
         assert words in text
     facts = " ".join(run("pdfinfo", tmp_path / "report.pdf").split())
     assert "Pages: 1 " in facts and size in facts
+
+
+def test_another_disease_heads_the_page_with_its_own_heat_map(scan, tmp_path):
+    text = printed(report_of(scripted(scan, "hole_or_traction")), tmp_path)
+    for words in ("Consistent with macular hole or traction", "Evidence for Hole/traction"):
+        assert words in text
+    assert "Hole/traction 90%" in text and "DME 80%" not in text and "pseudohole" in text
+
+
+def test_a_second_finding_is_listed_and_pictured_beside_the_key_bscans(scan, tmp_path):
+    report = report_of(scripted(scan, "amd and a cyst"), keys=[10, 11, 12])
+    assert [figure.index for figure in report.figures] == [10, 11, 6, 0]
+    text = printed(report, tmp_path, "letter")
+    for words in ("Intraretinal fluid 1 ", "Drusen or detachment 7–8 ", "Subretinal fluid none"):
+        assert words in text
+    assert "An outline is the model's estimate." in text
+
+
+def test_the_outlines_on_the_page_are_the_corrected_ones(scan, tmp_path):
+    rows, columns = pocket("irf", scan.pixels.shape[1:])
+    before = report_of(scan)
+    (outline,) = before.figures[0].outlines
+    box = outline.path.boundingRect()
+    assert (box.left(), box.bottom()) == (columns.start + 0.5, rows.stop - 0.5)
+    strike = Strike(6, "irf", rows.start, columns.start)
+    Records().set_adjustments(scan, Adjustments(struck=(strike,)).to_json())
+    after = report_of(scan)
+    assert [bool(figure.outlines) for figure in after.figures] == [False, True, False]
+    assert "struck out some intraretinal fluid on B-scan 7." in printed(after, tmp_path)
+    pages = (page_pixels(replace(before, figures=each.figures)) for each in (before, after))
+    with_both, with_one = (((page[..., 2] > 180) & (page[..., 0] < 130)).sum() for page in pages)
+    assert with_both > with_one + 200
+
+
+def test_new_vessels_without_fluid_are_not_called_wet(scan, tmp_path):
+    text = printed(report_of(scripted(scan, "dry vessels")), tmp_path)
+    assert "Signs of neovascular AMD" not in text and "No fluid was seen" in text
 
 
 def test_what_is_not_known_says_so(tmp_path):
@@ -127,7 +161,9 @@ def test_an_anonymised_report_is_the_same_whoever_the_patient_is(scan, tmp_path,
         assert not any(
             part[:25].any() or part[-30:].any() for part in (figure.plain, figure.heated)
         )
-    twin = replace(report_of(other, anonymise=True), measurement=report.measurement)
+    twin = replace(
+        report_of(other, anonymise=True), measurement=report.measurement, summary=report.summary
+    )
     name = file_stem(scan, anonymise=True) + suffix
     files = save_report(report, tmp_path / name, heat_maps=True)
     content = b"".join(file.read_bytes() + file.name.encode() for file in files)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from circwave.preprocessing.geometry import Geometry
 from circwave.results import Analysis, BScanResult, Evidence, ModelInfo
@@ -43,54 +44,63 @@ def test_a_lone_scan_waits_for_classify_and_the_panel_shows_the_analysis(browsin
     browsing.classify()
     analysis, panel = browsing.state.analysis, browsing.space.verdict
     assert analysis.complete
-    assert panel.headline.text() == wording.phrase(analysis.verdict)
-    assert panel.chances.probabilities == (analysis.probabilities or {})
+    assert panel.headline.text() == wording.headline(analysis)
+    assert panel.chances.probabilities == wording.leading(analysis.chances)
     assert "CPU" in browsing.window.model_label.text()
 
 
-def test_the_bscan_on_screen_comes_first_and_cancel_keeps_it(browsing, monkeypatch):
-    release, state = browsing.hold_analysis(monkeypatch), browsing.state
-    browsing.press("Left", "Return")
-    browsing.until(lambda: state.result)
-    panel = browsing.space.verdict
-    assert [result.index for result in state.results if result] == [5]
-    assert (panel.progress.value(), panel.button.text()) == (1, "Cancel")
-    browsing.click(panel.button)
+@pytest.fixture
+def release(user, folders, monkeypatch):
+    """Opens 13 B-scans, whose analysis stops after the first until this is set."""
+    user.window.engine.start()
+    release = user.hold_analysis(monkeypatch)
+    user.open(folders["dme"])
+    yield release
     release.set()
-    browsing.until(lambda: state.analysis)
+
+
+def test_the_bscan_on_screen_comes_first_and_cancel_keeps_it(user, release):
+    state = user.state
+    user.press("Return")
+    user.until(lambda: state.result)
+    panel = user.space.verdict
+    assert [result.index for result in state.results if result] == [6]
+    assert (panel.progress.value(), panel.button.text()) == (1, "Cancel")
+    user.click(panel.button)
+    user.until(lambda: state.analysis)
+    release.set()
     assert state.analysis.verdict != "normal"
     assert "did not finish" in panel.scope.text()
-    browsing.classify()
+    user.classify()
     assert state.analysis.complete
 
 
-def test_a_late_result_never_lands_on_another_scan(browsing, folders, monkeypatch):
-    release = browsing.hold_analysis(monkeypatch)
-    browsing.press("Return")
-    browsing.until(lambda: browsing.state.result)
-    browsing.open(folders["normal"])
+def test_a_late_result_never_lands_on_another_scan(user, folders, release):
+    user.press("Return")
+    user.until(lambda: user.state.result)
+    user.open(folders["normal"])
     release.set()
-    browsing.until(lambda: not worker_threads())
-    browsing.qtbot.wait(10)
-    assert (browsing.state.analysis, browsing.state.results) == (None, (None,) * 5)
-    assert browsing.space.heat.view.heat.image is None
+    user.until(lambda: not worker_threads())
+    user.qtbot.wait(10)
+    assert (user.state.analysis, user.state.results) == (None, (None,) * 5)
+    assert user.space.heat.view.heat.image is None
 
 
-def test_closing_in_the_middle_of_work_is_clean(browsing, monkeypatch):
-    release = browsing.hold_analysis(monkeypatch)
-    browsing.press("Return")
-    browsing.until(lambda: browsing.state.result)
-    assert browsing.window.close()
+def test_closing_in_the_middle_of_work_is_clean(user, release):
+    user.press("Return")
+    user.until(lambda: user.state.result)
+    assert user.window.close()
     release.set()
-    browsing.until(lambda: not worker_threads())
-    browsing.qtbot.wait(10)
-    assert browsing.state.results.count(None) == 12
+    user.until(lambda: not worker_threads())
+    user.qtbot.wait(10)
+    assert user.state.results.count(None) == 12
 
 
 def test_the_verdict_flags_new_vessels_gives_reasons_and_leads_to_its_bscans(browsing):
     show_findings(browsing)
     panel = browsing.space.verdict
-    assert panel.neovascular.isVisible()
+    browsing.until(lambda: browsing.state.summary)
+    assert panel.findings.rows[0].text() == "New vessels: 2 of 13"
     assert panel.scope.text() == "12 of 13 B-scans graded."
     browsing.click(panel.telling[1])
     assert browsing.state.index == 2

@@ -6,11 +6,15 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from circwave import __version__
+from circwave.measurement import Adjustments, Strike
 from circwave.readers import read_scan
 from circwave.scan import Eye
 from circwave_gui.records.store import Records
+from circwave_gui.summary import summarise
+from circwave_gui.worklist import memory
 from tests.gui.records.desk import Desk, click, export, type_file_name
-from tests.gui.records.scripted import pixels
+from tests.gui.records.scripted import pixels, pocket
 
 MORNING = {
     "A": "normal",
@@ -54,6 +58,47 @@ def test_the_most_worrying_come_first_and_a_bad_file_is_one_row(desk, morning):
     assert desk.worklist.wants_analysis and not desk.errors
 
 
+def test_the_order_follows_the_findings_and_the_rows_name_them(desk, tmp_path):
+    order = ["artery_occlusion", "neovascular", "hole_or_traction", "dme", "amd and a cyst"]
+    order += ["uncertain", "ungradable", "membrane", "dry vessels", "amd", "normal"]
+    for finding in order:
+        export(tmp_path, finding, finding)
+    desk.add(tmp_path)
+    assert desk.ids == order
+    rows = dict(zip(order, desk.worklist.table.rows, strict=True))
+    assert (rows["dry vessels"].status, rows["membrane"].status) == ("amd", "membrane")
+    assert rows["amd and a cyst"].findings_text == "IRF, Drusen/PED"
+    desk.worklist.filter.setCurrentText("With fluid")
+    assert desk.ids == ["neovascular", "dme", "amd and a cyst"]
+
+
+def test_fluid_struck_out_no_longer_makes_a_row_urgent(desk, morning):
+    desk.add(morning)
+    scan, (rows, columns) = read_scan(morning / "F.dcm"), pocket("srf", (64, 96))
+    struck = tuple(Strike(index, "srf", rows.start, columns.start) for index in (2, 3))
+    desk.chart.adjust(scan, Adjustments(), Adjustments(struck=struck))
+    desk.settle()
+    assert len(desk.analyser.seen) == 6
+    for one in (desk, restarted(desk)):
+        assert one.ids == ["D", "E", "C", "F", "B", "A"]
+    assert one.worklist.table.rows[3].findings_text == "New vessels, Drusen/PED, SRF struck out"
+
+
+def test_records_from_before_findings_keep_the_doctors_work(desk, tmp_path):
+    scan, records = read_scan(export(tmp_path / "in", "A", "dme")), Records()
+    export(tmp_path / "in", "B")
+    records.set_verdict(scan, "other")
+    moved = '{"version": 1, "corrections": [], "centre": [1, 2], "fovea": null, '
+    records.set_adjustments(scan, moved + '"superior_first": null}')
+    model = f"{desk.engine.info.fingerprint} {__version__}"
+    fields = {"verdict": "amd", "reason": None, "probabilities": None, "neovascular": True}
+    memory.save_results(records, [memory.Result("stamp", scan, model, fields)])
+    desk.add(tmp_path / "in")
+    row = desk.worklist.table.rows[0]
+    assert (row.status, row.findings, row.review.verdict) == ("dme", ("irf",), "other")
+    assert Adjustments.from_json(records.find(scan).adjustments) == Adjustments(centre=(1, 2))
+
+
 def test_a_picture_that_fails_in_a_batch_fails_alone(desk, tmp_path):
     for name, finding in {"a": "normal", "b": "dme", "c": "amd", "d": "amd", "e": "dme"}.items():
         picture = pixels(finding, seed=ord(name))[0]
@@ -75,7 +120,11 @@ def test_a_picture_that_fails_in_a_batch_fails_alone(desk, tmp_path):
 def test_a_scan_opened_alone_waits_for_classify_and_a_bad_one_makes_no_row(desk, morning):
     desk.add(morning / "D.dcm")
     assert not desk.analyser.seen and not desk.worklist.wants_analysis
-    desk.state.set_analysis(desk.state.scan, desk.analyser.analyse(desk.state.scan))
+    scan, row = desk.state.scan, desk.worklist.table.rows[0]
+    analysis = desk.analyser.analyse(scan)
+    desk.state.set_summary(scan, summarise(scan, analysis))  # as measuring does
+    assert row.result is None
+    desk.state.set_analysis(scan, analysis)
     assert desk.worklist.table.rows[0].status == "dme"
     desk.add(morning / "absent.dcm")
     assert desk.ids == ["D"] and "absent.dcm" in desk.errors[0]
