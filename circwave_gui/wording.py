@@ -29,6 +29,7 @@ SYNTHETIC = "Synthetic scan, not a patient"
 HEAT_MAP_NOTE = "The heat map shows the model's evidence, not the outline of a lesion."
 NOT_A_DEVICE = "CircWave is not a certified medical device and does not replace an examination."
 
+_HELPED = "The shipped model adds the findings and diseases that this one was not taught."
 _LABELS = {
     NORMAL: "Normal",
     AMD: "AMD",
@@ -117,9 +118,10 @@ def limits(classes: Sequence[str] = USUAL_CLASSES) -> str:
     names = _listed([spoken(name) for name in classes], "and")
     look_alikes = [text for name, text in _LOOK_ALIKES.items() if name in classes]
     examples = f": {', and '.join(look_alikes)}" if look_alikes else ""
+    helped = "" if set(OTHER_DISEASES) <= set(classes) else f" {_HELPED}"
     return (
         f"The model knows {count} classes only ({names}) and cannot rule out other disease. "
-        f"It sees patterns, not causes{examples}."
+        f"It sees patterns, not causes{examples}.{helped}"
     )
 
 

@@ -183,9 +183,10 @@ class VerdictPanel(QWidget):
         state = self._state
         result = state.result if len(state.results) > 1 else None  # or it would repeat the verdict
         self.neovascular.setVisible(bool(state.summary and is_wet(state.summary.findings)))
-        _fill(self.bscan, result and f"B-scan {state.index + 1}: {wording.bscan_verdict(result)}")
-        found = result and finding_words.named(state.findings_on(state.index)).capitalize()
-        _fill(self.bscan_findings, found)
+        verdict = f"B-scan {state.index + 1}: {wording.bscan_verdict(result)}" if result else None
+        _fill(self.bscan, verdict)
+        found = state.findings_on(state.index) if result else ()
+        _fill(self.bscan_findings, finding_words.named(found).capitalize())
         _fill(self.bscan_reason, result.reason if result else None)
         self.bscan_chances.show_chances(result.chances if result else None)
 
