@@ -35,6 +35,7 @@ _OVERVIEW_SIDE = 128
 _LEAST_ROW_HEIGHT = 80
 _SCAN_LINE = "#3CE08C"
 _BAR_UM = 200
+_COLOUR_BAR_ROOM = 92
 _LOWEST_FIRST = {wording.label(v): -n for n, v in enumerate((UNCERTAIN, NORMAL, UNGRADABLE), 1)}
 _THICKNESS_NOTE = (
     "Thickness is from the inner limiting membrane to Bruch's membrane. "
@@ -169,8 +170,11 @@ def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
         canvas.line_of(plain, _caption(report, figure), Style(7.5, bold=True), smallest=5.5)
         _bscan(canvas, below(plain, _CAPTION), figure.plain, figure, report.scan, figure.outlines)
         if figure.heated is not None and figure.disease:
-            words = f"Evidence for {wording.label(figure.disease)}"
-            canvas.line_of(heated.adjusted(0, 0, -92, 0), words, Style(7.5, MUTED))
+            roomy = heated.width() > _COLOUR_BAR_ROOM + 60
+            words = "Evidence for " * roomy + wording.label(figure.disease)
+            canvas.line_of(
+                heated.adjusted(0, 0, -_COLOUR_BAR_ROOM, 0), words, Style(7.5, MUTED), smallest=5
+            )
             _colour_bar(canvas, heated)
             _bscan(canvas, below(heated, _CAPTION), figure.heated, figure, report.scan)
 
