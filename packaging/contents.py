@@ -13,6 +13,7 @@ IMPORTED_BY_NAME = [
     *(f"PIL.{name}ImagePlugin" for name in ("Jpeg", "Png", "Bmp", "Tiff", "Jpeg2K")),
     *(f"imagecodecs.{name}" for name in ("_shared", "_shared_cython")),
     *(f"imagecodecs.{name}" for name in ("_jpeg8", "_jpegls", "_jpeg2k")),
+    *(f"imagecodecs.{name}" for name in ("_imcd", "_zlib", "_deflate")),  # for TIFF
     "joblib.externals.loky.backend.popen_loky_posix",
 ]
 
@@ -27,7 +28,7 @@ LEFT_OUT_MODULES = [
 LEFT_OUT_FILES = re.compile(
     r"torch/(test|include|share)/|torch/bin/(?!torch_shm_manager)|torch/lib/\w*_test\."
     r"|pydicom/data/(test|charset)_files/|sklearn/datasets/(data|images)/|cv2/data/.*xml"
-    r"|PySide6/(Qt/)?translations/|cv2/opencv_videoio_ffmpeg"
+    r"|PySide6/(Qt/)?translations/|nibabel/(\w+/)?tests/"
 )
 
 # Linux libraries from outside any wheel that go into the application, with their licences.

@@ -1,7 +1,7 @@
 """One series of B-scans and what its file says about it. What it does not say is None."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -68,6 +68,33 @@ class Fundus:
 
 
 @dataclass(frozen=True, eq=False)
+class Grid:
+    """The voxels of the source file as other programs index them: i, j, k, the fastest first."""
+
+    shape: tuple[int, int, int]
+    affine: NDArray[np.float64]  # from (i, j, k, 1) to millimetres right, anterior and superior
+    axes: tuple[int, int, int] = (2, 1, 0)  # which of them counts B-scans, rows and columns
+    upside_down: bool = False
+    places: tuple[int, ...] | None = None  # of each B-scan, unless they are all there in order
+    nifti_header: bytes | None = None  # whose two transforms programs choose between differently
+
+
+@dataclass(frozen=True)
+class Former:
+    """A scan as release 0.1 read it, under which name a doctor's record may have been saved."""
+
+    fingerprint: str
+    shape: tuple[int, ...]
+    patient: Patient
+    eye: Eye | None
+    acquired: date | None
+
+    @classmethod
+    def of(cls, scan: "Scan") -> "Former":
+        return cls(scan.fingerprint, scan.pixels.shape, scan.patient, scan.eye, scan.acquired)
+
+
+@dataclass(frozen=True, eq=False)
 class Scan:
     pixels: NDArray[np.uint8]  # (B-scan, row, column), vitreous at the top
     source: Path | None = None
@@ -90,6 +117,11 @@ class Scan:
     dicom: DicomSource | None = None
     uncut: NDArray[np.uint8] | None = None  # a screen export's whole picture, (row, column, RGB)
     cut: tuple[int, int, int, int] | None = None  # the B-scan in it: left, top, width, height
+    member: str | None = None  # its file or folder inside `source`, if that is a ZIP archive
+    grid: Grid | None = None
+    former: Former | None = None  # this same scan, if it was once read differently
+    # The volume that this picture was once part of, or this volume's pictures one by one. Slow.
+    regrouped: Callable[[], tuple[Former, ...]] | None = None
 
     def __len__(self) -> int:
         return len(self.pixels)

@@ -1,3 +1,3 @@
-"""Replaces the usual hook, which takes every codec. contents.py names those that DICOM needs."""
+"""Replaces the usual hook, which takes every codec. contents.py names those that are needed."""
 
 excludedimports = ["matplotlib", "tifffile"]

@@ -3,8 +3,13 @@ import shutil
 import subprocess
 import sys
 import time
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import nibabel
+import nrrd
 import pytest
+import tifffile
+from matplotlib.image import imsave
 from pydicom import uid
 
 from circwave import __version__
@@ -38,7 +43,7 @@ REAL = (
 
 @pytest.fixture(scope="module")
 def made_files(outside):
-    """Each kind of picture and of DICOM compression, and a Zeiss cube."""
+    """Each kind of picture and of DICOM compression, a Zeiss cube, and what needs a library."""
     place = outside / "made ü"
     place.mkdir()
     pixels = make_volume("dme", bscans=2).scan.pixels
@@ -51,7 +56,15 @@ def made_files(outside):
         paths.append(dicom_exports.save_compressed(place / f"{number}.dcm", data, syntax))
     cube = place / "P1_Macular Cube 512x02_1-2-2020_9-0-0_OD_sn1_cube_z.img"
     cube.write_bytes(pixels.repeat(3, axis=1)[:, 1023::-1, ::-1].tobytes())
-    return [*paths, cube]
+    others = [place / name for name in ("a.nii.gz", "a.nrrd", "real.tif", "jet.png", "a.avi")]
+    nibabel.Nifti1Image(pixels.T, None).to_filename(others[0])
+    nrrd.write(str(others[1]), pixels.T)
+    tifffile.imwrite(others[2], pixels[0] / 255, compression="lzw", predictor=True)
+    imsave(others[3], pixels[0], cmap="jet")
+    exports.video(others[4], pixels)
+    with ZipFile(place / "a.zip", "w", ZIP_DEFLATED) as archive:
+        archive.write(paths[0], paths[0].name)
+    return [*paths, cube, *others, place / "a.zip"]
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedReader, FileIO
+from io import BufferedReader
 from pathlib import Path
 from threading import Lock
 from typing import Any, BinaryIO
@@ -18,7 +18,7 @@ class BoundedFile(BufferedReader):
 
     def __init__(self, path: Path) -> None:
         self._size = path.stat().st_size
-        super().__init__(FileIO(str(path)))
+        super().__init__(path.open("rb").detach())
 
     def read(self, size: int | None = -1) -> bytes:
         return super().read(size and min(size, self._size))

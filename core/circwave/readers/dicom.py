@@ -13,14 +13,14 @@ import numpy as np
 from pydicom import uid
 
 from circwave.errors import CircWaveError
-from circwave.readers import dicom_header, facts, geometry
+from circwave.readers import dicom_geometry, dicom_header, facts, geometry
 from circwave.readers.dicom_directory import check_complete, find_near, listed_files
 from circwave.readers.dicom_header import SCREEN_CAPTURES, Frame, Instance
-from circwave.readers.dicom_pixels import frame_reader
+from circwave.readers.dicom_pixels import frame_reader, usual_grey, window
 from circwave.readers.faults import WORKING_EXPORT, Unreadable, reading
-from circwave.readers.pixels import Grey, stack
 from circwave.readers.series import Series, attempt, failed, gaps, header
 from circwave.readers.sniff import DICOM
+from circwave.readers.tissue import Picture, Source, with_tissue
 from circwave.scan import Fundus, Pattern, Scan
 
 FundusFinder = Callable[[str], Instance | None]  # by SOP instance UID
@@ -82,7 +82,7 @@ def _volume_key(instance: Instance) -> object:
 
 def _series_of(instances: Sequence[Instance], find_fundus: FundusFinder) -> list[Series]:
     first = instances[0]
-    source = Path(commonpath([one.path for one in instances]))
+    source = type(first.path)(commonpath([one.path for one in instances]))
     known = {}
     try:
         with reading(source):
@@ -139,15 +139,25 @@ def _describe(
     parts = data.get("InConcatenationTotalNumber") or 1
     if len(instances) < parts:
         raise Unreadable(f"it is {len(instances)} of a volume's {parts} files. Open them all")
-    axial, lateral = first.pixel_spacing
+    missing = absent.get("missing", ())
     circle = first.is_circle
-    width = lateral * columns if facts.micrometres("lateral", lateral) and not circle else None
-    ends = dicom_header.positions(frames, width)
-    lines = None if circle else dicom_header.fundus_lines(frames)
+    ends = lines = None
+    moved: tuple[str, ...] = ()
+    if dicom_geometry.is_converted(frames):
+        axial, lateral, between = dicom_geometry.converted_spacing(first)
+        between = between if frames[1:] else None
+    else:
+        axial, lateral = first.pixel_spacing
+        width = lateral * columns if facts.micrometres("lateral", lateral) and not circle else None
+        tracks = [frame.track[[0, -1]] for frame in frames]
+        lines, moved = (None, ()) if circle else geometry.regular(tracks, missing)
+        ends = dicom_geometry.positions(frames, lines, width)
+        if ends is not None and lines is None:
+            ends, moved = geometry.regular(ends, missing)
+        between = geometry.raster_step(ends, missing)
+        if ends is None and lines is None and frames[1:] and not circle and not first.is_radial:
+            between = dicom_geometry.stated_step(frames)
     pattern = Pattern.CIRCLE if circle else geometry.pattern_of(lines if ends is None else ends)
-    between = geometry.raster_step(ends, absent.get("missing", ()))
-    if ends is None and lines is None and frames[1:] and not circle:
-        between = dicom_header.stated_step(frames)
     described = header(
         (len(frames), rows, columns),
         eye=facts.eye(first.laterality),
@@ -156,10 +166,12 @@ def _describe(
         acquired=dicom_header.acquired(data),
         scanner=facts.text(data.get("ManufacturerModelName") or data.get("Manufacturer")),
         pattern=pattern,
-        other_site=dicom_header.other_site(first),
+        other_site=dicom_header.other_site(frames),
         positions=None if ends is None else ends * 1000,
         dicom=dicom_header.source(instances),
-        **absent,
+        grid=dicom_geometry.grid(frames),
+        missing=missing,
+        notes=(*absent.get("notes", ()), *moved, *dicom_header.letter_notes(data)),
     )
     fill = partial(_fill, frames, lines, find_fundus)
     return Series(source, DICOM.name, described, fill, tuple(one.path for one in instances))
@@ -170,13 +182,21 @@ def _fill(
 ) -> Scan:
     readers = {one: frame_reader(one) for one in dict.fromkeys(f.instance for f in frames)}
 
-    def frame_at(place: int) -> Grey:
-        return readers[frames[place].instance](frames[place].index)
+    def picture_at(place: int) -> Picture:
+        return Picture.of(readers[frames[place].instance](frames[place].index))
 
-    scan = replace(scan, pixels=stack(scan.pixels.shape, frame_at, threads=True))
+    first = frames[0].instance
+    source = Source(
+        picture_at,
+        threads=True,
+        screens=first.sop_class in SCREEN_CAPTURES,
+        usual=partial(usual_grey, first),
+        window=window(first),
+    )
+    scan = with_tissue(scan, source)
     if (wanted := frames[0].fundus_uid) is None:
         return scan
     with suppress(CircWaveError), reading(frames[0].instance.path):
         if (image := find_fundus(wanted)) and image.is_fundus:
-            return replace(scan, fundus=Fundus(frame_reader(image, colour=True)(0), lines))
+            return replace(scan, fundus=Fundus(usual_grey(image, frame_reader(image)(0)), lines))
     return replace(scan, notes=(*scan.notes, "The file of its fundus image is missing or damaged."))

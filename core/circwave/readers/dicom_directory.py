@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 from pydicom import uid
-from pydicom.filereader import read_file_meta_info
 
 from circwave.errors import CircWaveError
+from circwave.readers.binary import BoundedFile
 from circwave.readers.dicom_header import Instance
+from circwave.readers.dicom_start import file_meta
 from circwave.readers.faults import Unreadable, reading
 from circwave.readers.folders import entries
 
@@ -39,9 +40,9 @@ def check_complete(directory: Instance) -> None:
 
 
 def _among(files: Iterable[Path], instance_uid: str) -> Instance | None:
-    for file in islice(filter(Path.is_file, files), _MOST_NEIGHBOURS):
-        with suppress(CircWaveError), reading(file):
-            if read_file_meta_info(file).MediaStorageSOPInstanceUID == instance_uid:
+    for file in islice((file for file in files if file.is_file()), _MOST_NEIGHBOURS):
+        with suppress(CircWaveError), reading(file), BoundedFile(file) as opened:
+            if file_meta(opened)[1].get("MediaStorageSOPInstanceUID") == instance_uid:
                 return Instance.read(file)
     return None
 
@@ -61,7 +62,7 @@ def _listed(directory: Instance) -> Iterator[tuple[Path, str, str]]:
             # Linux shows the capitals of a CD's names as small letters.
             spellings = [directory.path.parent / form for form in (name, str(name).lower())]
             yield (
-                next(filter(Path.exists, spellings), spellings[0]),
+                next((form for form in spellings if form.exists()), spellings[0]),
                 record.get("ReferencedSOPClassUIDInFile"),
                 record.get("ReferencedSOPInstanceUIDInFile"),
             )

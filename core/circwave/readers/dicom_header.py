@@ -1,5 +1,6 @@
 """What DICOM headers say about the patient and about each frame."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -7,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydicom import Dataset, FileDataset, dcmread, uid
+from pydicom import Dataset, FileDataset, FileMetaDataset, dcmread, uid
 from pydicom.multival import MultiValue
 from pydicom.uid import UID
 
-from circwave.readers import facts, geometry
+from circwave.readers import facts
 from circwave.readers.binary import BoundedFile
+from circwave.readers.dicom_start import file_meta, inflated_header
 from circwave.readers.faults import Unreadable, check_size
 from circwave.scan import DicomSource, Patient
 
@@ -31,6 +33,13 @@ _FILING_ATTRIBUTES = (
     "AccessionNumber",
     "ReferringPhysicianName",
 )
+_SITE_CODES = (
+    "AnatomicRegionSequence",
+    "PrimaryAnatomicStructureSequence",
+    "PerformedProtocolCodeSequence",
+)
+_SITE_NAMES = ("SeriesDescription", "ProtocolName", "BodyPartExamined")
+_DISC_CODES = ("T-AA630", "81016008")  # SNOMED's optic nerve head, in the old form and the new
 _PHOTOGRAPHS = (
     uid.OphthalmicPhotography8BitImageStorage,
     uid.OphthalmicPhotography16BitImageStorage,
@@ -49,12 +58,26 @@ class Instance:
     path: Path
     data: FileDataset
     end: int  # where the header ends and the pixels begin
+    deflated_from: int | None = None  # `end` then counts the bytes unpacked from this place on
 
     @classmethod
     def read(cls, path: Path) -> "Instance":
         with BoundedFile(path) as file:
-            instance = cls(path, dcmread(file, stop_before_pixels=True, force=True), file.tell())
-        instance.data.buffer = None  # for a deflated file, pydicom keeps all its pixels there
+            preamble, meta = file_meta(file)
+            if meta.get("TransferSyntaxUID") == uid.DeflatedExplicitVRLittleEndian:
+                start = file.tell()
+                header, end = inflated_header(file)
+                data = FileDataset(str(path), header, preamble, FileMetaDataset(meta), False, True)
+                instance = cls(path, data, end, start)
+            else:
+                file.seek(0)
+                instance = cls(
+                    path, dcmread(file, stop_before_pixels=True, force=True), file.tell()
+                )
+        instance.data.buffer = None  # the closed file, or all that was read of it
+        for keyword, value in _implied(instance.data).items():
+            if instance.data.get(keyword) in (None, ""):
+                setattr(instance.data, keyword, value)
         if not instance.sop_class.is_valid or (instance.data.file_meta and not instance.data):
             raise Unreadable("its DICOM header is damaged or cut short")
         return instance
@@ -103,6 +126,20 @@ class Instance:
             raise Unreadable(f"its header claims {count} B-scans but describes {len(own)}")
         shared = self.data.get("SharedFunctionalGroupsSequence") or [None]
         return [Frame(self, index, (groups, shared[0])) for index, groups in enumerate(own)]
+
+
+def _implied(data: Dataset) -> dict[str, object]:
+    """What writers leave out of a picture's description where it can hardly be otherwise."""
+    if "BitsAllocated" not in data:
+        return {}
+    samples = data.get("SamplesPerPixel") or 1
+    return {
+        "SamplesPerPixel": samples,
+        "PhotometricInterpretation": "RGB" if samples == 3 else "MONOCHROME2",
+        "PlanarConfiguration": 0,
+        "BitsStored": data.BitsAllocated,
+        "PixelRepresentation": 0,
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +192,14 @@ class Frame:
         return np.array(points if paired else [np.nan] * 4, float).reshape(-1, 2)[:, ::-1]
 
     @property
+    def is_radial(self) -> bool:
+        names = (
+            self.get("ScanPatternTypeCodeSequence", "CodeMeaning"),
+            self.instance.data.get("SeriesDescription"),
+        )
+        return bool(re.search(r"(?i)radial|\bstar\b", str(names)))
+
+    @property
     def is_circle(self) -> bool:
         track = self.track
         closed = np.linalg.norm(track[-1] - track[0]) < 0.25 * np.ptp(track, axis=0).max()
@@ -162,44 +207,32 @@ class Frame:
         return bool(closed) or "circle" in pattern.lower()
 
 
-def fundus_lines(frames: Sequence[Frame]) -> geometry.Lines | None:
-    return geometry.usable([frame.track[[0, -1]] for frame in frames])
+def other_site(frames: Sequence[Frame]) -> str | None:
+    first, circles = frames[0], {frame.is_circle for frame in frames}
+    if len(circles) > 1:  # only protocols for the disc add circles to lines
+        return facts.DISC
+    data = first.instance.data
+    holders = [
+        data,
+        *(
+            item
+            for groups in first.groups
+            if groups
+            for item in groups.get("FrameAnatomySequence") or ()
+        ),
+    ]
+    codes = [
+        code for holder in holders for keyword in _SITE_CODES for code in holder.get(keyword) or ()
+    ]
+    names = [data.get(keyword) for keyword in _SITE_NAMES]
+    if any(code.get("CodeValue") in _DISC_CODES for code in codes):
+        names.append(facts.DISC)
+    return facts.other_site(*(code.get("CodeMeaning") for code in codes), *names)
 
 
-def positions(frames: Sequence[Frame], width: float | None) -> geometry.Lines | None:
-    """B-scan ends in millimetres, as on a fundus photograph, for B-scans `width` across."""
-    if width is None:
-        return None
-    if (lines := fundus_lines(frames)) is not None:
-        return lines * width / np.median(geometry.lengths(lines))
-    corners = _corners(frames)
-    along = np.array(
-        [f.numbers("PlaneOrientationSequence", "ImageOrientationPatient", 6)[:3] for f in frames]
-    )
-    if not (np.abs(along[:, 1]) < 0.5).all():
-        return None
-    # Seen from the front, the patient's left (x) is on the right and the head (z) is up.
-    ends = np.stack([corners, corners + along * width], axis=1)
-    return geometry.usable(ends[..., [0, 2]] * (1, -1))
-
-
-def stated_step(frames: Sequence[Frame]) -> float:
-    """Millimetres between B-scans whose direction is not given; NaN if this is not either."""
-    steps = np.diff(_corners(frames), axis=0)
-    length = float(np.linalg.norm(steps[0]))
-    if length > 0:
-        return length if np.abs(steps - steps[0]).max() < 0.05 * length else np.nan
-    return frames[0].numbers("PixelMeasuresSequence", "SpacingBetweenSlices", 1)[0]
-
-
-def _corners(frames: Sequence[Frame]) -> np.ndarray:
-    return np.array([f.numbers("PlanePositionSequence", "ImagePositionPatient", 3) for f in frames])
-
-
-def other_site(frame: Frame) -> str | None:
-    data = frame.instance.data
-    region = frame.get("AnatomicRegionSequence", "CodeMeaning")
-    return facts.other_site(region, data.get("SeriesDescription"), data.get("ProtocolName"))
+def letter_notes(data: Dataset) -> tuple[str, ...]:
+    stated = data.get("SpecificCharacterSet") not in (None, "", "ISO_IR 6")
+    return () if stated else facts.letter_notes(patient(data).name)
 
 
 def patient(data: Dataset) -> Patient:

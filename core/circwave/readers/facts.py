@@ -8,11 +8,20 @@ from datetime import date
 from circwave.readers.faults import Unreadable
 from circwave.scan import SPACING_RANGE, Eye, Patient, Spacing
 
+DISC = "optic disc"
+UNKNOWN_LETTERS = (
+    "The file does not say which alphabet the patient's name is in, so its letters may be wrong."
+)
+
 _EYES = {"R": Eye.RIGHT, "OD": Eye.RIGHT, "L": Eye.LEFT, "OS": Eye.LEFT}
 _OTHER_SITES = {
-    "optic disc": r"optic (dis[ck]|nerve)|\bonh\b",
-    "anterior segment": r"anterior (segment|chamber)|cornea|pachymetry",
+    DISC: (
+        r"optic ?(dis[ck]|nerve)|\b(dis[ck]|onh|[cp]*rnfl|bmo)\b|papill?[aeo]|sehnerv"
+        r"|nerv\w* [oó][pt]tico|nerf optique|disco [oó][pt]tico|视盘|视神经|視神経|乳頭|\bдзн\b"
+    ),
+    "anterior segment": r"anterior (segment|chamber)|cornea|pachymetry|hornhaut|vorderabschnitt",
 }
+_MACULA = r"m[aá][ck]ul|fove|黄斑|макул"
 
 
 def text(value: object) -> str | None:
@@ -21,6 +30,16 @@ def text(value: object) -> str | None:
         value = value.split(b"\0")[0].decode("cp1252", "replace")
     words = "" if value is None else unicodedata.normalize("NFC", str(value))
     return " ".join("".join(c if c >= " " else " " for c in words).split()) or None
+
+
+def is_text(field: bytes) -> bool:
+    """Whether a NUL-padded field could be a name, and not whatever was written over it."""
+    return all(byte >= 32 for byte in field.split(b"\0")[0])
+
+
+def letter_notes(*fields: str | None) -> tuple[str, ...]:
+    """For names from a file that does not say which alphabet its bytes are in."""
+    return (UNKNOWN_LETTERS,) if any(not (field or "").isascii() for field in fields) else ()
 
 
 def eye(*codes: object) -> Eye | None:
@@ -33,9 +52,11 @@ def eye(*codes: object) -> Eye | None:
 
 def other_site(*descriptions: object) -> str | None:
     """What was scanned, if a protocol's name says that it was not the macula."""
-    words = " ".join(text(each) or "" for each in descriptions).casefold()
+    words = " ".join(text(each) or "" for each in descriptions)
+    # As in `3DDisc`, `OpticDiscCube` and `ONH_RC`.
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=\dD)(?=[A-Z])|[_\d]", " ", words).casefold()
     named = (site for site, pattern in _OTHER_SITES.items() if re.search(pattern, words))
-    return None if "macula" in words else next(named, None)
+    return None if re.search(_MACULA, words) else next(named, None)
 
 
 def patient(

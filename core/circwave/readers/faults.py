@@ -17,6 +17,10 @@ class Unreadable(Exception):
     """Why a file cannot be read, worded to follow its name. `reading` supplies the name."""
 
 
+class NoScan(Unreadable):
+    """A sound file that holds something else. In a folder it is passed over."""
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Turn whatever goes wrong inside into a `CircWaveError` that names `path`."""
@@ -37,6 +41,8 @@ def _cause(error: Exception) -> str:
         return "there is not enough memory to open it"
     if isinstance(error, OSError) and error.strerror:
         return f"it cannot be read ({error.strerror})"
+    if isinstance(error, NotImplementedError):
+        return f"it is a kind of this format that CircWave cannot read. {WORKING_EXPORT}"
     detail = " ".join(str(error).split())[:120] or type(error).__name__
     return f"the file is damaged or cut short ({detail})"
 

@@ -15,12 +15,25 @@ def entries(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files and the folders directly in `folder`."""
     files: list[Path] = []
     folders: list[Path] = []
-    with reading(folder), os.scandir(folder) as listing:
-        for entry in listing:
-            if not entry.name.startswith(".") and entry.name.lower() not in _LITTER:
-                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
-                (folders if is_folder else files).append(folder / entry.name)
+    with reading(folder):
+        for name, is_folder in _listing(folder):
+            if not name.startswith(".") and name.lower() not in _LITTER:
+                (folders if is_folder else files).append(folder / name)
     return sorted(files, key=name_parts), sorted(folders, key=name_parts)
+
+
+def _listing(folder: Path) -> list[tuple[str, bool]]:
+    if in_archive(folder):
+        return [(path.name, path.is_dir()) for path in folder.iterdir()]
+    with os.scandir(folder) as listing:
+        return [
+            (entry.name, os.path.isdir(entry) if entry.is_symlink() else entry.is_dir())  # noqa: PTH112
+            for entry in listing
+        ]
+
+
+def in_archive(path: Path) -> bool:
+    return hasattr(path, "archive")  # asked so that `zipped` loads only when there is one
 
 
 def walk(root: Path) -> Iterator[tuple[Path, list[Path] | CircWaveError]]:

@@ -9,6 +9,9 @@ from circwave.scan import Pattern
 
 Lines = NDArray[np.float64]
 
+_FEWEST_REGULAR = 5  # lines; among fewer, an odd one cannot be told from an uneven pattern
+_MOSTLY = 0.75
+
 
 def usable(ends: ArrayLike) -> Lines | None:
     """The lines, if every one is a real stretch and they are not all one placeholder."""
@@ -54,6 +57,44 @@ def raster_step(lines: Lines | None, missing: tuple[int, ...] = ()) -> float | N
     # Positions rounded to whole fundus pixels are off by up to half a step in a dense raster.
     tolerance = max(0.1 * abs(step), lengths(lines)[0] / 400)
     return float(abs(step)) if step and off_grid <= tolerance else None
+
+
+def regular(ends: ArrayLike, missing: tuple[int, ...] = ()) -> tuple[Lines | None, tuple[str, ...]]:
+    """`usable`, with the odd line of an otherwise even raster put in its place, and a note."""
+    lines = np.asarray(ends, np.float64).reshape(-1, 2, 2)
+    sound = (np.abs(lines) < 1e6).all(axis=(1, 2))
+    if len(lines) < _FEWEST_REGULAR or sound.mean() < _MOSTLY:
+        return usable(lines), ()
+    places = np.delete(np.arange(len(lines) + len(missing)), missing)[:, None, None]
+    # Medians of the slopes between far-apart lines: a few wild ones do not move them.
+    known, at = lines[sound], places[sound]
+    reaches = {max(1, len(known) // part) for part in (2, 3, 8)}
+    step = np.median(np.vstack([(known[r:] - known[:-r]) / (at[r:] - at[:-r]) for r in reaches]), 0)
+    even = usable(np.median(known - at * step, axis=0) + places * step)
+    if even is None or pattern_of(even) is not Pattern.RASTER:
+        return usable(lines), ()
+    stride = float(np.linalg.norm(step[0]))
+    tolerance = max(0.25 * stride, lengths(even)[0] / 100)
+    odd = ~(np.abs(lines - even).max(axis=(1, 2)) <= tolerance)
+    if not odd.any() or odd.mean() > 1 - _MOSTLY or _is_gap(lines - even, odd, step, tolerance):
+        return usable(lines), ()
+    listed = ", ".join(map(str, np.flatnonzero(odd)[:10] + 1))
+    note = f"The file puts B-scan {listed} off its even raster. The place in the raster is used."
+    return np.where(odd[:, None, None], even, lines), (note,)
+
+
+def _is_gap(offsets: Lines, odd: NDArray[np.bool_], step: Lines, tolerance: float) -> bool:
+    """Whether the odd lines are the last ones, or the first, and moved outwards together.
+
+    That is how a raster looks when a B-scan is left out, or its outer lines lie further apart.
+    """
+    inner = np.flatnonzero(~odd)
+    if inner[-1] - inner[0] + 1 != len(inner):
+        return False
+    outwards = np.where(np.flatnonzero(odd) < inner[0], -1, 1)[:, None, None] * offsets[odd]
+    strides = outwards[:, 0] @ step[0] / max(step[0] @ step[0], 1e-12)
+    in_line = (np.abs(outwards - strides[:, None, None] * step) <= tolerance).all()
+    return bool(in_line and (strides > 0).all())
 
 
 def scaled(lines: Lines | None, pixel: Sequence[float | None]) -> Lines | None:

@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from circwave.readers.faults import MAX_BSCANS
+
+_FEWEST_STRIDES = 4  # equal steps between numbers that are no accident
+_WIDEST_GAP = 8  # a number further from the rest, such as a year, is a stray's
 
 
 def name_parts(path: Path) -> tuple[str | int, ...]:
@@ -28,3 +34,27 @@ def counted(files: Sequence[Path]) -> list[int] | None:
     skipped = max(numbers) - min(numbers) + 1 - len(numbers)
     distinct = len(set(numbers)) == len(numbers)
     return numbers if distinct and skipped <= 1 + len(numbers) // 6 else None
+
+
+def longest_count(files: Sequence[Path]) -> dict[Path, int]:
+    """The most files whose names count through one volume, in order, with each one's place."""
+    alike: dict[object, list[tuple[int, Path]]] = defaultdict(list)
+    for file in files:
+        name = name_parts(file)
+        for place in range(1, len(name), 2):
+            alike[name[:place], name[place + 1 :]].append((int(name[place]), file))
+    if not alike:
+        return {}
+    most = max(alike.values(), key=len)
+    numbered = sorted(most, key=lambda each: each[0])
+    numbers = [number for number, _ in numbered]
+    if not 2 <= len(numbers) <= MAX_BSCANS or len(set(numbers)) < len(numbers):
+        return {}
+    if counted([file for _, file in numbered]):
+        return {file: number for number, file in numbered}
+    steps = np.diff(numbers)
+    if len(steps) >= _FEWEST_STRIDES and (steps == steps[0]).all():  # such as every fourth B-scan
+        return {file: place for place, (_, file) in enumerate(numbered)}
+    stretches = np.split(np.arange(len(numbers)), np.flatnonzero(steps > _WIDEST_GAP) + 1)
+    kept = [numbered[index] for index in max(stretches, key=len)]
+    return {file: number for number, file in kept} if counted([f for _, f in kept]) else {}

@@ -27,6 +27,7 @@ def narrowed(frame: np.ndarray) -> tuple[Grey, int | None]:
     if frame.dtype == np.uint8:
         return frame, None
     if frame.dtype.kind != "u":
+        frame = frame.astype(np.float32) if frame.dtype == np.float16 else frame
         frame = np.nan_to_num(frame, posinf=0).clip(0, 2**32 - 256)
         scale = 255 if frame.dtype.kind == "f" and frame.max() <= 1 else 1
         frame = (frame * scale).round().astype(np.uint32)

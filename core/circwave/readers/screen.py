@@ -4,6 +4,7 @@ A fundus picture is lit from top to bottom and ends in a straight seam. A B-scan
 vitreous or sclera in every column, and no seam runs through its whole depth.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +14,9 @@ from circwave.readers.pixels import Grey
 Area = tuple[slice, slice]  # rows, columns
 
 _NARROWEST = 1.3  # width over height
-_CONTRAST = 16  # grey levels by which the darkest part of the fundus exceeds the vitreous
-_WHITE = 250  # margins and the wedges of a rotated B-scan
-_PLAIN = 20  # grey levels by which a row of one colour varies, after JPEG
+CONTRAST = 16  # grey levels by which the darkest part of the fundus exceeds the vitreous
+WHITE = 250  # margins and the wedges of a rotated B-scan
+PLAIN = 20  # grey levels by which a row of one colour varies, after JPEG
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,14 @@ def may_be_export(rows: int, columns: int) -> bool:
 
 
 def find_layout(picture: Grey) -> Layout | None:
-    if not may_be_export(*picture.shape):
-        return None
-    if layout := _fundus_on_left(picture):
+    """Records are named by what this cuts out: new kinds of layout belong in `panels`."""
+    return on_either_side(picture, _fundus_on_left) if may_be_export(*picture.shape) else None
+
+
+def on_either_side(picture: Grey, on_left: Callable[[Grey], Layout | None]) -> Layout | None:
+    if layout := on_left(picture):
         return layout
-    if (mirrored := _fundus_on_left(picture[:, ::-1])) is None:
+    if (mirrored := on_left(picture[:, ::-1])) is None:
         return None
     width = picture.shape[1]
     fundus, bscan = (
@@ -45,7 +49,7 @@ def find_layout(picture: Grey) -> Layout | None:
 
 def rows_without_captions(bscan: Grey) -> slice:
     """A row of one colour parts a line of text from the picture, and never cuts a retina."""
-    return _longest_run(np.ptp(bscan, axis=1) > _PLAIN)
+    return longest_run(np.ptp(bscan, axis=1) > PLAIN)
 
 
 def same_fundus(first: Grey, second: Grey) -> bool:
@@ -58,8 +62,8 @@ def _fundus_on_left(picture: Grey) -> Layout | None:
         return None
     edge, vitreous = seam
     beside = picture[:, :edge]
-    lit = (beside > vitreous + _CONTRAST // 2) & (beside < _WHITE)
-    down = _longest_run(lit.mean(axis=1) > 0.15)
+    lit = (beside > vitreous + CONTRAST // 2) & (beside < WHITE)
+    down = longest_run(lit.mean(axis=1) > 0.15)
     if down.stop - down.start < len(picture) // 2:
         return None
     left = int((lit[down].mean(axis=0) > 0.15).argmax())
@@ -81,25 +85,25 @@ def _seam(picture: Grey) -> tuple[int, int] | None:
     """The column where a lit panel gives way to a B-scan, and the grey of the vitreous."""
     rows = len(picture)
     sample = picture[rows // 8 : rows * 11 // 16 : rows // 48, : rows * 3 // 2]
-    if _dark_level(sample[:, rows // 4 : rows * 5 // 8]) < _dark_level(picture) + _CONTRAST:
+    if _dark_level(sample[:, rows // 4 : rows * 5 // 8]) < _dark_level(picture) + CONTRAST:
         return None  # nearly every B-scan leaves here, in microseconds
     floors = np.sort(sample, axis=0)[len(sample) // 4].astype(int)  # how dark each column gets
     reach = rows // 40
     drops = floors[:-reach] - floors[reach:]
     drops[: rows // 2] = 0
-    drops[floors[:-reach] >= _WHITE] = 0
+    drops[floors[:-reach] >= WHITE] = 0
     start = int(drops.argmax())
-    if drops[start] < _CONTRAST:
+    if drops[start] < CONTRAST:
         return None
     before = floors[start - rows // 3 : start + 1]
     after = floors[start + reach : start + rows // 3]
     vitreous = int(np.median(after))
-    if np.percentile(before, 10) < vitreous + _CONTRAST or np.median(before) >= _WHITE:
+    if np.percentile(before, 10) < vitreous + CONTRAST or np.median(before) >= WHITE:
         return None
     strip = sample[:, start - reach : start + 2 * reach].astype(int)
     steps = strip[:, :-1] - strip[:, 1:]
     across = np.median(strip[:, :reach], axis=1) - np.median(strip[:, -reach:], axis=1)
-    if np.median(across) < _CONTRAST:
+    if np.median(across) < CONTRAST:
         return None
     return start - reach + 1 + int(steps.mean(axis=0).argmax()), vitreous
 
@@ -110,6 +114,6 @@ def _dark_level(area: Grey) -> int:
     return int(values[len(values) // 8])
 
 
-def _longest_run(mask: np.ndarray) -> slice:
+def longest_run(mask: np.ndarray) -> slice:
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
     return slice(*map(int, max(edges, key=lambda run: run[1] - run[0], default=(0, 0))))

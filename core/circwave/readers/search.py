@@ -2,29 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Literal
 
 from circwave.errors import CircWaveError
-from circwave.readers import pictures
-from circwave.readers.faults import WORKING_EXPORT, Unreadable, reading
-from circwave.readers.folders import walk
-from circwave.readers.numbering import counted
-from circwave.readers.series import Series, attempt, failed, gaps
-from circwave.readers.sniff import DICOM, HEYEX, PICTURE, Format, claimed_format, sniff
+from circwave.readers.faults import WORKING_EXPORT, NoScan, Unreadable, reading
+from circwave.readers.folders import in_archive, walk
+from circwave.readers.grouping import Grouping, grouped
+from circwave.readers.series import Series, failed
+from circwave.readers.sniff import DICOM, HEYEX, PICTURE, ZIP, Format, claimed_format, sniff
 from circwave.scan import Scan
-
-Grouping = Literal["auto", "volume", "separate"]
 
 _UNKNOWN = "unknown"
 _HEYEX_NAME = re.compile("[0-9A-F]{8}")  # tells an export's pictures when its XML is damaged
 
 
 def find_series(path: str | Path, *, grouping: Grouping = "auto") -> Iterator[Series]:
-    """Every scan in a file or below a folder, from headers alone.
+    """Every scan in a file or below a folder. Pixels are glanced at only where headers cannot tell.
 
     Yields at least one series and never raises: what is wrong is in `Series.error`. `grouping`
     overrules the choice of whether each folder's pictures are one volume.
@@ -34,7 +31,7 @@ def find_series(path: str | Path, *, grouping: Grouping = "auto") -> Iterator[Se
         return
     path = Path(path)
     seen: Counter[Path] = Counter()
-    for series in _in_folder(path, grouping) if _is_folder(path) else _in_file(path):
+    for series in _in_folder(path, grouping) if _is_folder(path) else _in_file(path, grouping):
         yield replace(series, index=seen[series.source], listed_as=series.file_states())
         seen[series.source] += 1
     if not seen:
@@ -62,7 +59,13 @@ def _is_folder(path: Path) -> bool:
         return False
 
 
-def _in_file(path: Path, format: Format | None = None) -> list[Series]:
+def _in_file(
+    path: Path,
+    grouping: Grouping = "auto",
+    *,
+    format: Format | None = None,
+    among_others: bool = False,
+) -> list[Series]:
     try:
         with reading(path):
             format = format or sniff(path)
@@ -72,8 +75,12 @@ def _in_file(path: Path, format: Format | None = None) -> list[Series]:
                 raise Unreadable(f"it is in no format that CircWave reads. {WORKING_EXPORT}")
             if format.refusal:
                 raise Unreadable(format.refusal)
+            if format is ZIP:
+                return _in_archive(path, grouping)
             return import_module(f"{__package__}.{format.module}").find(path)
     except CircWaveError as error:
+        if among_others and isinstance(error.__cause__, NoScan):
+            return []
         return [failed(path, format.name if format else _UNKNOWN, error)]
 
 
@@ -91,11 +98,11 @@ def _in_folder(root: Path, grouping: Grouping) -> Iterator[Series]:
         loose = by_format.pop(PICTURE, [])
         for format, paths in by_format.items():
             for file in paths:
-                found = _in_file(file)
+                found = _in_file(file, grouping, among_others=True)
                 if format is HEYEX:
                     loose = _not_in_export(loose, found)
                 yield from found
-        yield from _grouped(folder, loose, grouping)
+        yield from grouped(folder, loose, grouping, partial(_in_file, format=PICTURE))
     if dicom_files:
         from circwave.readers import dicom
 
@@ -117,41 +124,18 @@ def _not_in_export(loose: list[Path], export: Iterable[Series]) -> list[Path]:
     return [file for file in loose if file not in claimed]
 
 
-def _grouped(folder: Path, files: Sequence[Path], grouping: Grouping) -> Iterator[Series]:
-    numbers = counted(files) if grouping != "separate" else None
-    separate: Iterable[Series] = (one for file in files for one in _in_file(file, PICTURE))
-    if numbers or (grouping == "volume" and len(files) > 1):
-        separate = list(separate)
-        if grouping == "volume" or _alike(separate, files):
-            parts = separate
-            yield attempt(folder, PICTURE.name, lambda: _volume(folder, parts, numbers))
-            return
-    yield from separate
+def _in_archive(path: Path, grouping: Grouping) -> list[Series]:
+    """The archive is the source of all its scans, as it is the only file that exists."""
+    from circwave.readers.zipped import inside
 
-
-def _alike(parts: Sequence[Series], files: Sequence[Path]) -> bool:
-    """A damaged picture does not count against the others: the volume will report it."""
-    shapes = {part.shape for part in parts if part.shape}
-    if len(shapes) != 1 or len(parts) != len(files):
-        return False
-    pages, rows, columns = shapes.pop()
-    try:
-        return pages == 1 and not pictures.show_other_eyes(files, rows, columns)
-    except CircWaveError:
-        return True
-
-
-def _volume(folder: Path, parts: Sequence[Series], numbers: list[int] | None) -> Series:
-    first = parts[0]
-    for part in parts:
-        if part.shape is None:
-            raise CircWaveError(part.error)
-        if part.shape[0] > 1 or part.index:
-            raise Unreadable(f"{part.source.name} has several pages, so it is a volume by itself")
-        if part.shape != first.shape:
-            names = f"{first.source.name} and {part.source.name}"
-            raise Unreadable(f"its pictures cannot be one volume, as {names} differ in size")
-    _, rows, columns = first.header.pixels.shape
-    absent = gaps(numbers, min(numbers), max(numbers)) if numbers else {}
-    files = [part.source for part in parts]
-    return pictures.volume_of(folder, files, (len(files), rows, columns), **absent)
+    if in_archive(path):
+        raise Unreadable("it is an archive inside an archive. Unpack the outer one")
+    top = inside(path)
+    found = list(_in_folder(top, grouping))
+    if not found:
+        raise NoScan("it holds no OCT B-scans")
+    members = ("/".join(one.source.parts[len(top.parts) :]) or None for one in found)
+    return [
+        replace(one, source=path, files=(), header=replace(one.header, member=member))
+        for one, member in zip(found, members, strict=True)
+    ]

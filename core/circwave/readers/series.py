@@ -11,7 +11,7 @@ import numpy as np
 
 from circwave.errors import CircWaveError
 from circwave.readers.faults import check_size, reading
-from circwave.scan import Eye, Patient, Pattern, Scan
+from circwave.scan import Eye, Former, Patient, Pattern, Scan
 
 Shape = tuple[int, int, int]
 
@@ -103,6 +103,20 @@ def attempt(source: Path, format: str, describe: Callable[[], Series], **facts: 
             return describe()
     except CircWaveError as error:
         return failed(source, format, error, **facts)
+
+
+def read_once_as(series: Series, before: Series) -> Series:
+    """A series that release 0.1 read as `before`, and whose record may be under that name."""
+    fill = series.fill
+    if fill is None:
+        return series
+
+    def fill_both(scan: Scan) -> Scan:
+        with suppress(CircWaveError):
+            scan = replace(scan, former=Former.of(before.load()))
+        return fill(scan)
+
+    return replace(series, fill=fill_both)
 
 
 def gaps(numbers: Sequence[int], first: int, last: int) -> dict[str, Any]:

@@ -24,6 +24,7 @@ _FIRST_CHUNK, _MOST_CHUNKS = 15, 4096
 _JPEG, _JPEG_HEADER_BYTES = "@IMG_JPEG", 25
 _RAW, _RAW_HEADER_BYTES = "@IMG_SCAN_03", 22
 _LINE, _CIRCLE, _RASTER, _VERTICAL_RASTER = 0, 1, 2, 6  # scan modes
+_ON_DISC = 1  # the fixation; 2 is the macula
 _PATTERNS = {
     _LINE: Pattern.LINE,
     _CIRCLE: Pattern.CIRCLE,
@@ -105,6 +106,7 @@ def _describe(path: Path, chunks: _Chunks, volume: _Chunk) -> Series:
     # With a distance between them, vertical B-scans would be mapped as horizontal ones.
     stepped = count > 1 and mode != _VERTICAL_RASTER and _PATTERNS.get(mode) is Pattern.RASTER
     scrambled = chunks.named("@PATIENT_INFO_03") and not chunks.named("@PATIENT_INFO_02")
+    fixation = chunks.fields({"@PARAM_SCAN_04": "<3xB"})
     described = header(
         shape,
         eye=facts.eye({0: "R", 1: "L"}.get(side)),
@@ -115,6 +117,7 @@ def _describe(path: Path, chunks: _Chunks, volume: _Chunk) -> Series:
         acquired=facts.day(taken),
         scanner=scanner,
         pattern=_PATTERNS.get(mode),
+        other_site=facts.DISC if fixation == (_ON_DISC,) else None,
         notes=("This file's patient details are scrambled by the scanner.",) if scrambled else (),
     )
 

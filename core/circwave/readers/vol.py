@@ -35,7 +35,8 @@ def find(path: Path) -> list[Series]:
         raise Unreadable("its header does not match the B-scans that follow it")
 
     stated = heidelberg.PATTERNS.get(code)
-    lines = None if stated is Pattern.CIRCLE else geometry.usable([r[2:] for r in records])
+    ends = [record[2:] for record in records]
+    lines, notes = (None, ()) if stated is Pattern.CIRCLE else geometry.regular(ends)
     pattern, lines = geometry.reconciled(stated, lines)
     if lines is not None or pattern is not Pattern.RASTER or count == 1:
         between = geometry.raster_step(lines)
@@ -47,6 +48,8 @@ def find(path: Path) -> list[Series]:
         acquired=heidelberg.day_of_serial(visited) or heidelberg.day_of_ticks(examined),
         scanner="Spectralis",
         pattern=pattern,
+        other_site=facts.DISC if heidelberg.has_circles(ends) else None,
+        notes=notes,
         positions=None if lines is None else lines * 1000,
     )
 

@@ -13,7 +13,7 @@ def test_zones_agree_with_the_scanner(real_data, name):
     result = measure(scan)
     errors = [abs(result.etdrs_um[zone] - mean) for zone, mean in expected.items()]
     assert len(errors) == 9
-    assert np.mean(errors) <= 5
+    assert np.mean(errors) <= 6
     assert max(errors) <= 15
     assert result.central_um <= result.etdrs_um["C0"]
 

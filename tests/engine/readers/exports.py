@@ -4,6 +4,7 @@ import struct
 from datetime import date
 from io import BytesIO
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -40,6 +41,15 @@ def pictures(folder, pixels, name="{}.png", numbers=None):
 def tiff(path, pixels, **options):
     first, *rest = (Image.fromarray(frame) for frame in pixels)
     first.save(path, "TIFF", save_all=True, append_images=rest, **options)
+    return path
+
+
+def video(path, frames, codec="MJPG"):
+    size = frames[0].shape[1::-1]
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 10, size)
+    for frame in frames:
+        writer.write(np.dstack([frame] * 3))
+    writer.release()
     return path
 
 

@@ -14,8 +14,8 @@ SAMPLES = {
     "formats/cut-down.fda": ((1, 650, 512), "OS", "raster", (3.5, 11.72, None)),
     "formats/cut-down.fds": ((4, 3, 2), "OS", "raster", (3.5, None, 1500)),
     "formats/screen-export.jpg": ((1, 496, 768), None, None, (None, None, None)),
-    "heyex/healthy": ((49, 496, 512), "OS", "raster", (3.9, 11.7, 124.9)),
-    "heyex/amd": ((49, 496, 512), "OD", "raster", (3.9, 11.2, 119.7)),
+    "heyex/healthy": ((49, 496, 512), "OS", "raster", (3.872, 11.709, 124.9)),
+    "heyex/amd": ((49, 496, 512), "OD", "raster", (3.872, 11.223, 119.7)),
     "drusen-volume/bscans": ((49, 496, 512), None, None, (None, None, None)),
 }
 

@@ -1,0 +1,97 @@
+"""Find a fundus picture of any width beside a B-scan, as is left when an export is cropped.
+
+With no square to go by, the seam has to carry the proof: it is straight and sharp, with a lit and
+textured panel on one side and the dark of the vitreous on the other.
+"""
+
+import numpy as np
+
+from circwave.readers.appearance import band_contrast
+from circwave.readers.pixels import Grey
+from circwave.readers.screen import CONTRAST, PLAIN, WHITE, Layout, longest_run, on_either_side
+
+_SMALLEST = 96  # pixels a side of a B-scan
+_NARROWEST_PANEL = 24  # columns; scanners leave thinner streaks at the end of a B-scan
+_GUTTER = 1 / 8  # of the height: a border, or the wedge of a turned B-scan, may part the two
+_BESIDE = 6  # columns on either side of a seam, over which speckle evens out
+_SEAM = 0.5  # of the rows; in the others the retina meets the panel
+_LIT = 0.7  # of a panel, whose corners and vessels may be dark
+_UNBROKEN = 0.8  # of the seam's length, and of its step
+_LAYERED = 0.75  # of a B-scan's contrast between layers; a panel with more may be retina
+_WHOLLY_LIT = 0.95  # no retina fills its picture so
+_TEXTURE = 2  # grey levels by which the columns of a panel vary; a painted margin's do not
+
+
+def find_panel(picture: Grey) -> Layout | None:
+    return on_either_side(picture, _panel_on_left) if min(picture.shape) >= _SMALLEST else None
+
+
+def _panel_on_left(picture: Grey) -> Layout | None:
+    rows, columns = picture.shape
+    sample = picture[rows // 16 : rows * 3 // 4 : max(1, rows // 64)]
+    reach = max(3, rows // 60)
+    steps = sample[:, :-reach].astype(np.int16) - sample[:, reach:]
+    darker = (steps >= CONTRAST).sum(axis=0, dtype=np.int16) >= _SEAM * len(sample)
+    darker[: _NARROWEST_PANEL - reach // 2] = darker[columns - _SMALLEST :] = False
+    places = np.flatnonzero(darker)  # nearly every B-scan has none
+    for near in places[np.diff(places, append=columns) > 1][::-1]:
+        if edge := _seam_near(sample, int(near) + 1, reach):
+            floors, middles = np.sort(sample, axis=0)[[len(sample) // 5, len(sample) // 2]]
+            vitreous = int(np.median(floors[edge:]))
+            lit = (middles.astype(int) >= vitreous + CONTRAST) & (floors < WHITE)
+            if layout := _parted_at(picture, edge, lit, vitreous):
+                return layout
+    return None
+
+
+def _seam_near(sample: Grey, near: int, reach: int) -> int | None:
+    """The first column clear of the panel. Eye tracking turns the panel, so its edge may lean."""
+    margin = _BESIDE + 1
+    offsets = np.arange(-reach - margin, reach + margin + 1)
+    down = np.linspace(-0.5, 0.5, len(sample))[:, None]
+    seams = []
+    for lean in np.linspace(-1.5 * reach, 1.5 * reach, 9):
+        shifts = (down * lean).round().astype(int)
+        places = (near + offsets + shifts).clip(0, sample.shape[1] - 1)
+        strip = np.take_along_axis(sample, places, axis=1)
+        drops = -np.diff(strip.mean(axis=0))[margin - 1 : -margin]
+        edge = margin + int(drops.argmax())
+        if drops.max() >= CONTRAST / 4 and _is_seam(strip, edge):
+            seams.append((drops.max(), near + int(offsets[edge] + shifts.max())))
+    return max(seams)[1] if seams else None
+
+
+def _is_seam(sample: Grey, edge: int) -> bool:
+    """Wherever the B-scan is dark, from the top down, it ends at once."""
+    left = sample[:, edge - 1 - _BESIDE : edge - 1].mean(axis=1)
+    right = sample[:, edge + 1 : edge + 1 + _BESIDE].mean(axis=1)
+    dark = right <= np.median(right)
+    abrupt = sample[dark, edge - 2].mean() - sample[dark, edge + 1].mean()
+    drop = (left - right)[dark]
+    return bool((drop >= CONTRAST).mean() >= _UNBROKEN and abrupt >= _UNBROKEN * drop.mean())
+
+
+def _parted_at(picture: Grey, edge: int, lit: np.ndarray, vitreous: int) -> Layout | None:
+    rows, columns = picture.shape
+    inside = np.flatnonzero(lit[:edge])
+    if len(inside) < _NARROWEST_PANEL or inside[-1] < edge - 1 - _GUTTER * rows:
+        return None
+    across = slice(int(inside[0]), int(inside[-1]) + 1)
+    if across.start > rows // 4 or lit[across].mean() < _LIT:
+        return None
+    panel = picture[:, across]
+    shown = panel > vitreous + CONTRAST // 2
+    down = longest_run((shown & (panel < WHITE)).mean(axis=1) > 0.15)
+    if down.stop - down.start < rows // 2 or shown[down].mean() < _LIT:
+        return None
+    if np.median(panel[down][4:-4].std(axis=0)) < _TEXTURE:
+        return None
+    layered = band_contrast(panel[down]) > _LAYERED * band_contrast(picture[down, edge:])
+    if layered and (panel[down] >= vitreous + CONTRAST).mean() < _WHOLLY_LIT:
+        return None
+    # The B-scan may be the taller of the two. A row of one colour parts it from a caption.
+    filled = np.ptp(picture[:, edge + 4 :], axis=1) > PLAIN
+    filled[down] = True
+    tall = longest_run(filled)
+    top = 0 if tall.start <= rows // 30 else tall.start
+    return Layout((down, across), (slice(top, tall.stop), slice(edge, columns)))
