@@ -74,6 +74,7 @@ def describe(item: Item) -> Record:
     return {
         "source": item.source,
         "series": scan.series,
+        **({"member": scan.member} if scan.member else {}),
         "shape": list(scan.pixels.shape),
         "eye": scan.eye,
         "spacing_um": {
@@ -90,7 +91,8 @@ def describe(item: Item) -> Record:
 
 
 def title(record: Record) -> str:
-    return record["source"] + (f" (series {record['series']})" if record["series"] else "")
+    inside = f", {record['member']}" if "member" in record else ""
+    return record["source"] + inside + (f" (series {record['series']})" if record["series"] else "")
 
 
 def identity(record: Record) -> str:

@@ -54,6 +54,7 @@ class Chart(QObject):
             if saved := self.find(scan):
                 scan = scan.with_entered(**saved.entered)
                 self.records.note_place(scan, saved)
+            scan = self.records.with_regrouped(scan)
         scan_key(scan)  # hashes the pixels here, once, rather than on the GUI thread
         return scan
 

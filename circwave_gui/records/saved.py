@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from circwave.errors import CircWaveError
-from circwave.scan import Eye, Patient, Scan
+from circwave.scan import Eye, Former, Patient, Scan
 from circwave_gui.records.review import Review
+
+_TRIED = 9  # series round the saved number
 
 
 def digest(*facts: object) -> str:
@@ -21,14 +23,21 @@ def digest(*facts: object) -> str:
 
 def stated_facts(scan: Scan) -> tuple[str, ...]:
     """Whose scan it is, of which eye and day, by the file alone."""
-    eye = None if "eye" in scan.entered_by_hand else scan.eye
-    patient = scan.patient
-    return tuple(map(str, (patient.name, patient.id, patient.birth_date, eye, scan.acquired)))
+    return _facts(scan.patient, None if "eye" in scan.entered_by_hand else scan.eye, scan.acquired)
+
+
+def _facts(patient: Patient, eye: Eye | None, acquired: date | None) -> tuple[str, ...]:
+    return tuple(map(str, (patient.name, patient.id, patient.birth_date, eye, acquired)))
 
 
 def scan_key(scan: Scan) -> str:
     """The same wherever the file moves; another for the same pixels under another patient."""
     return digest(scan.fingerprint, stated_facts(scan))
+
+
+def former_key(former: Former) -> str:
+    """What `scan_key` was when the file was read in that way."""
+    return digest(former.fingerprint, _facts(former.patient, former.eye, former.acquired))
 
 
 def patient_key(patient: Patient) -> str | None:
@@ -103,14 +112,18 @@ class SavedScan:
 
     def load(self) -> Scan:
         """Read the scan again, with what was entered by hand. Never another one in its place."""
-        from circwave.readers import read_scan
+        from circwave.readers import find_series
 
         if self.source and self.source.exists():
             for grouping in ("auto", "volume"):
-                with suppress(CircWaveError):
-                    scan = read_scan(self.source, self.series, grouping=grouping)
-                    if scan_key(scan) == self.key:
-                        return scan.with_entered(**self.entered)
+                found = find_series(self.source, grouping=grouping)
+                own = (series for series in found if series.source == self.source)
+                # Its number moves when an earlier series is split.
+                for series in sorted(own, key=lambda one: abs(one.index - self.series))[:_TRIED]:
+                    with suppress(CircWaveError):
+                        scan = series.load()
+                        if self.key in (scan_key(scan), scan.former and former_key(scan.former)):
+                            return scan.with_entered(**self.entered)
         raise CircWaveError(
             f"{self.source} no longer holds this scan. Open it once from its new place."
         )

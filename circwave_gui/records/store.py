@@ -4,13 +4,16 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from circwave.errors import CircWaveError
 from circwave.scan import Scan
 from circwave_gui.records.database import transaction
+from circwave_gui.records.former import carry_over, regrouped_note
 from circwave_gui.records.review import VERDICTS, Review, merged_comment
-from circwave_gui.records.saved import SavedScan, entered_values, patient_key, scan_key
+from circwave_gui.records.saved import SavedScan, entered_values, former_key, patient_key, scan_key
 from circwave_gui.window.settings import data_folder
 
 
@@ -21,7 +24,27 @@ class Records:
         self.path = path or data_folder() / "records.sqlite"
 
     def find(self, scan: Scan) -> SavedScan | None:
-        return next(iter(self._select("scan = ?", scan_key(scan))), None)
+        """A record from when the file was read differently is moved to the scan's present key."""
+        found = self._select("scan = ?", scan_key(scan))
+        if (
+            not found
+            and scan.former
+            and (found := self._select("scan = ?", former_key(scan.former)))
+        ):
+            with suppress(CircWaveError):  # on a full disk it is shown from where it is
+                self.remember([scan])
+                found = self._select("scan = ?", scan_key(scan))
+        return next(iter(found), None)
+
+    def with_regrouped(self, scan: Scan) -> Scan:
+        """With a note of verdicts on the same pictures grouped otherwise, which are not its own."""
+        if scan.regrouped is None or not (
+            reviewed := self._select("verdict IS NOT NULL AND id IS NULL")
+        ):
+            return scan
+        keys = set(map(former_key, scan.regrouped())) - {scan_key(scan)}
+        notes = (regrouped_note(saved) for saved in reviewed if saved.key in keys)
+        return replace(scan, notes=(*scan.notes, *dict.fromkeys(notes)))
 
     def review(self, scan: Scan) -> Review:
         saved = self.find(scan)
@@ -41,6 +64,7 @@ class Records:
     def restore(self, scan: Scan) -> Scan:
         """A scan just read, with the eye and spacing once entered for it. Notes where it is now."""
         saved = self.find(scan)
+        scan = self.with_regrouped(scan)
         if saved is None:
             return scan
         self.note_place(scan, saved)
@@ -113,6 +137,7 @@ class Records:
 def enter(connection: sqlite3.Connection, scan: Scan) -> SavedScan:
     """The scan's record, begun if it has none, with its file's present place."""
     key, patient = scan_key(scan), scan.patient
+    new = not connection.execute("SELECT 1 FROM scans WHERE scan = ?", (key,)).fetchone()
     values = {
         "scan": key,
         "patient": patient_key(patient) or key,
@@ -131,6 +156,8 @@ def enter(connection: sqlite3.Connection, scan: Scan) -> SavedScan:
         "ON CONFLICT (scan) DO UPDATE SET source = :source, series = :series",
         values,
     )
+    if new:
+        carry_over(connection, scan)
     return SavedScan.from_row(
         connection.execute("SELECT * FROM scans WHERE scan = ?", (key,)).fetchone()
     )

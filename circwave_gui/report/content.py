@@ -81,7 +81,7 @@ def _whose(scan: Scan) -> list[str]:
     elif patient.name and patient.birth_date:
         parts.append(f"born {patient.birth_date}")
     elif scan.source:
-        source = scan.source.absolute()
+        source = scan.source.absolute() / (scan.member or "")
         parts += [source.parent.name, source.stem]
     most = _NAME_BYTES // len([part for part in parts if part] or [""])
     return [part.encode(errors="replace")[:most].decode(errors="ignore") for part in parts]

@@ -107,7 +107,8 @@ def _facts(report: Report) -> list[str]:
     if measurement and measurement.grid:
         facts.append(_THICKNESS_NOTE)
     if scan.source and patient_key(scan.patient) is None:
-        facts.append(f"From {'/'.join(scan.source.absolute().parts[-2:])}")
+        place = scan.source.absolute() / (scan.member or "")
+        facts.append(f"From {'/'.join(place.parts[-2:])}")
     return facts
 
 

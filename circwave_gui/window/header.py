@@ -72,7 +72,7 @@ class Header(QWidget):
         self.by_hand.setText(f"{entered} entered by hand" if entered else "")
         self.by_hand.setVisible(bool(entered))
         source = scan.source.name if scan.source else None
-        facts = (source, scan.scanner, scan.pattern, _spacing_text(scan))
+        facts = (source, scan.member, scan.scanner, scan.pattern, _spacing_text(scan))
         self.origin.setText(" · ".join(_short(fact) for fact in facts if fact))
         self.origin.setToolTip(theme.plain_tip(str(scan.source or "")))
         stated = scan.eye and scan.spacing.axial and scan.spacing.lateral

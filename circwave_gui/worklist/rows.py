@@ -56,7 +56,7 @@ class Row:
     def of(cls, series: Series, folder: Path) -> "Row":
         name = series.patient.name or series.patient.id
         if not name:
-            source = series.source
+            source = series.source / (series.header.member or "")
             name = source.name if source.suffix else f"{source.parent.name}/{source.name}"
         return cls(series, folder, _stamp(series), name, series.eye, series.error)
 
