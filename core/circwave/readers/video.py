@@ -4,7 +4,9 @@ import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
+from io import BufferedIOBase
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -27,11 +29,33 @@ def find(path: Path) -> list[Series]:
     return [Series(path, VIDEO.name, header((count, rows, columns)), partial(_fill, path))]
 
 
+class _Guarded(BufferedIOBase):
+    """An exception that passes through FFmpeg ends the process, so it is kept for afterwards."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.fault: Exception | None = None
+
+    def read(self, size: int | None = -1) -> bytes:
+        try:
+            return self._file.read(size or 0)
+        except Exception as error:
+            self.fault = self.fault or error
+            return b""
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):  # a damaged index points anywhere
+            return -1
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
     """From an open file, as FFmpeg takes some names for patterns or addresses."""
     with path.open("rb") as file:
-        video = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
+        stream = _Guarded(file)
+        video = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
         try:
             if not video.isOpened():
                 raise Unreadable(
@@ -40,6 +64,8 @@ def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
             yield video
         finally:
             video.release()
+            if stream.fault:
+                raise stream.fault
 
 
 def _frames(path: Path, count: int) -> Generator[np.ndarray, None, None]:

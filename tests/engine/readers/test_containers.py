@@ -118,3 +118,11 @@ def test_a_video_cut_short_is_no_shorter_volume(tmp_path, name, codec):
     path = video(tmp_path / name, eyes.volume(), codec)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert "cut short" in refusal(path)
+
+
+def test_a_video_in_a_damaged_archive_does_not_end_the_program(tmp_path):
+    content = video(tmp_path / "a.avi", eyes.volume()[:3]).read_bytes()
+    data = bytearray(zipped(tmp_path / "a.zip", {"a.avi": content}).read_bytes())
+    data[data.index(b"PK\1\2") + 16] ^= 1  # its checksum
+    (tmp_path / "a.zip").write_bytes(data)
+    assert "damaged" in refusal(tmp_path / "a.zip")
