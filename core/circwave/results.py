@@ -42,11 +42,12 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class LayerGuide:
-    """Bruch's membrane as the network sees it, in pixels of the B-scan as acquired."""
+    """The retina's two lines as the network sees them, in pixels of the B-scan as acquired."""
 
     columns: NDArray[np.float64]
-    bruch: NDArray[np.float64]  # a row for each of `columns`
-    spread: NDArray[np.float64]  # rows of doubt; infinite where it lies beyond the window
+    ilm: NDArray[np.float64]  # a row for each of `columns`
+    bruch: NDArray[np.float64]
+    spread: NDArray[np.float64]  # rows of doubt about Bruch's; infinite beyond the window
 
 
 class Graded:

@@ -1,7 +1,7 @@
 """What the sub-bands add: `python -m tests.benchmarks.ablation DATA_FOLDER WEIGHTS`.
 
-The shipped network learns from each input in turn. It is scored on a third of the training
-patients, so the model card's held-out patients play no part.
+The shipped network learns outlines from each input in turn, starting from ImageNet. It is scored
+on a third of the outlined training patients, so the model card's held-out patients play no part.
 """
 
 import argparse
@@ -13,17 +13,22 @@ from unittest.mock import patch
 import numpy as np
 import torch
 
-from circwave.datasets import Split, patient_folds, patient_groups, read_labelled
+from circwave.analysis import Analyser
+from circwave.analysis.outlines import outline
+from circwave.analysis.scoring import unseen_by
+from circwave.datasets import LabelledData, patient_folds, patient_groups, read_labelled
+from circwave.datasets.masks import read_mask, read_outlines
 from circwave.devices import choose_device
-from circwave.evaluation import Predictions, paired_difference
+from circwave.evaluation import bootstrap
+from circwave.findings import IRF, PED
 from circwave.preprocessing.pipeline import preprocess
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES
 from circwave.training.start import CONVNEXT_WEIGHTS, read_start
-from circwave.training.train import Run, fit_model, held_out_split
+from circwave.training.train import Run, fit_model
 from circwave.transforms.base import Transform
 from circwave.transforms.circwave import CircWave
-from tests.quality.alterations import SCANNERS
+from tests.quality import findings
 
 INPUTS = {  # whether the plain image is given, and which of CircWave's bands
     "plain image": (True, slice(0)),
@@ -49,28 +54,56 @@ class SomeBands(Transform):
         return torch.cat(parts, 1)
 
 
+def overlaps(model, pairs, finding):
+    """For each scan, twice the shared area and the sum of both."""
+    areas = []
+    for pixels, truth in pairs:
+        window = preprocess(pixels)
+        chances = model(torch.from_numpy(window.image[None])).lesions[0].numpy()
+        mask = outline(chances, window.geometry, model.calibration.thresholds).mask
+        areas.append(findings.overlap(mask.on_scan(), truth, finding))
+    return np.array(areas)
+
+
+def dice_and_gain(areas, plain, patients):
+    def scores(weights):
+        ours, theirs = (np.divide(*(weights @ each)) for each in (areas, plain))
+        return {"dice": ours, "gain": ours - theirs}
+
+    dice, gain = bootstrap(scores, np.zeros(len(areas), int), patients).values()
+    return f"{dice.value:.3f}, {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("weights", type=Path, help=CONVNEXT_WEIGHTS)
-    parser.add_argument("--epochs", type=int, default=24)
+    parser.add_argument("--epochs", type=int, default=20)
     arguments = parser.parse_args()
-    data = read_labelled([arguments.data / "kermany", arguments.data / "kermany-lesions"])
-    groups = patient_groups(data.examples)
-    kept = held_out_split(data, groups).train
-    split = Split(*(kept[side] for side in patient_folds(data.targets[kept], groups[kept], 3)[0]))
-    truth = data.targets[split.test]
+    folder = arguments.data
+    examples = read_labelled([folder / "kermany", folder / "kermany-lesions"]).examples
+    groups = patient_groups(examples)
+    trained = np.setdiff1d(np.arange(len(examples)), unseen_by(Analyser(), examples, groups))
+    healthy = [k for k in trained if examples[k].label == "normal"]
+    kept = [k for k in trained if read_outlines(examples[k])] + healthy[::12]
+    data, groups = LabelledData(tuple(examples[k] for k in kept)), groups[kept]
+    split = patient_folds(data.targets, groups, 3)[0]
+    scored = [k for k in split.test if read_mask(data.examples[k]) is not None]
+    kermany, cirrus = (
+        findings.outlined(data.examples[k] for k in scored),
+        findings.cirrus_cysts(folder),
+    )
     tests = {
-        name: torch.from_numpy(
-            np.stack([preprocess(change(data.examples[k].pixels())).image for k in split.test])
-        )
-        for name, change in ({"as they are": np.asarray} | SCANNERS).items()
+        "cysts": (kermany, IRF, groups[scored]),
+        "drusen and detachments": (kermany, PED, groups[scored]),
+        "Cirrus cysts": (cirrus, IRF, np.arange(len(cirrus))),
     }
-    recipe = replace(RECIPES["convnext"], epochs=arguments.epochs, variants=2)
+    print(f"{len(split.train)} scans to learn from, {len(kermany)} to score")
+    recipe = replace(RECIPES["convnext"], epochs=arguments.epochs, batch_size=8, variants=0)
     run = Run(start=read_start(arguments.weights))
     plain = {}
-    with tempfile.TemporaryDirectory() as folder:
-        prepared = prepare(data.examples, data.classes, recipe, Path(folder))
+    with tempfile.TemporaryDirectory() as scratch:
+        prepared = prepare(data.examples, data.classes, recipe, Path(scratch))
         for name, choice in INPUTS.items():
 
             def build(_, shape, choice=choice, **settings):
@@ -78,15 +111,10 @@ def main():
 
             with patch("circwave.model.extractor.build_transform", build):
                 model = fit_model(prepared, groups, split, recipe, run, choose_device())
-            for test, images in tests.items():
-                chances = torch.cat([model(part).probabilities for part in images.split(16)])
-                called = Predictions(truth, chances.numpy())
-                gain = paired_difference(called, plain.setdefault(test, called), groups[split.test])
-                print(
-                    f"{name:<26}{test:<16}{called.scores()['balanced_accuracy']:7.1%}  "
-                    f"over the plain image {gain.value:+.1%} ({gain.low:+.1%} to {gain.high:+.1%})",
-                    flush=True,
-                )
+            for test, (pairs, finding, patients) in tests.items():
+                areas = overlaps(model.cpu(), pairs, finding)
+                scores = dice_and_gain(areas, plain.setdefault(test, areas), patients)
+                print(f"{name:<26}{test:<24}Dice, and gain over plain: {scores}", flush=True)
 
 
 if __name__ == "__main__":

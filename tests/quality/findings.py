@@ -31,19 +31,20 @@ def cirrus_cysts(data):
     ]
 
 
-def overlaps(analyser, pairs, finding):
-    """For each scan, twice the shared area and the sum of both. A refused one outlines nothing."""
-    areas = []
-    for result, (_, truth) in zip(grade(analyser, [p for p, _ in pairs]), pairs, strict=True):
-        drawn = result.mask.on_scan() if result.mask else np.zeros_like(truth)
-        drawn, truth = drawn == mask_value(finding), truth == mask_value(finding)
-        areas.append((2 * (drawn & truth).sum(), drawn.sum() + truth.sum()))
-    return np.array(areas)
+def overlap(drawn, truth, finding):
+    """Twice the shared area, and the sum of both."""
+    drawn, truth = drawn == mask_value(finding), truth == mask_value(finding)
+    return 2 * (drawn & truth).sum(), drawn.sum() + truth.sum()
 
 
 def dice(analyser, pairs, finding):
-    shared, total = overlaps(analyser, pairs, finding).sum(0)
-    return shared / total
+    """Pooled over the scans. A refused one outlines nothing."""
+    results = grade(analyser, [pixels for pixels, _ in pairs])
+    areas = [
+        overlap(result.mask.on_scan() if result.mask else 0 * truth, truth, finding)
+        for result, (_, truth) in zip(results, pairs, strict=True)
+    ]
+    return np.divide(*np.sum(areas, 0))
 
 
 def has_fluid(result):

@@ -40,7 +40,8 @@ def layer_guide(lines: NDArray[np.float32], geometry: Geometry) -> LayerGuide:
     rows, spread = lines[1]
     step = (geometry.above + geometry.below) / SHAPE[0]
     spread = np.where(rows > SHAPE[0] - FRAME, np.inf, spread * step)
-    return LayerGuide(_columns(len(rows), geometry), _rows_in_scan(rows, geometry), spread)
+    ilm, bruch = (_rows_in_scan(line, geometry) for line in lines[:, 0])
+    return LayerGuide(_columns(len(rows), geometry), ilm, bruch, spread)
 
 
 def _columns(count: int, geometry: Geometry) -> NDArray[np.float64]:

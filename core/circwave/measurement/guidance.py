@@ -1,4 +1,5 @@
-"""Hold the traced Bruch's membrane against the network's, which knows a detachment from a floor."""
+"""Hold the traced lines against the network's. It knows a detachment from Bruch's membrane, and
+lettering from the retina."""
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from circwave.results import BScanResult
 AGREEING = 0.1  # the tracing is the finer, so it stands while the two lines are this close
 SURE = 0.05  # the network's spread, up to which its line can stand in
 LOST = 0.12  # and from which not even a tracing that agrees is believed
+AFLOAT = 0.2  # an ILM so far above the network's has followed something in the vitreous
 EASING = 0.02  # of the width, over which one line gives way to the other
 
 
@@ -25,8 +27,11 @@ def guided(traced: Trace, result: BScanResult | None) -> Trace:
     spread = np.interp(columns, guide.columns, np.minimum(guide.spread / thickness, 1), 1, 1)
     apart = widen(abs(seen - traced.bruch) > AGREEING * thickness, reach)
     share = smooth(apart.astype(float), reach / 3).clip(0, 1) if apart.any() else 0
-    sure = ~widen(spread > SURE, reach) & traced.ilm_reliable
-    reliable = np.where(apart, sure, traced.bruch_reliable & (spread < LOST))
+    afloat = np.interp(columns, guide.columns, guide.ilm) - traced.ilm > AFLOAT * thickness
+    sure = ~widen(spread > SURE, reach)
+    reliable = np.where(apart, sure & traced.ilm_reliable, traced.bruch_reliable & (spread < LOST))
     return traced._replace(
-        bruch=traced.bruch + share * (seen - traced.bruch), bruch_reliable=reliable
+        ilm_reliable=traced.ilm_reliable & ~widen(afloat, reach),
+        bruch=traced.bruch + share * (seen - traced.bruch),
+        bruch_reliable=reliable,
     )
