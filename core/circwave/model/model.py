@@ -23,6 +23,7 @@ class Calibration:
     sharpness: float = 1  # from the SVM's scores to log-odds
     heat_scale: float = 1  # the Grad-CAM peak of a typical diseased scan
     farthest: float = 1e30  # from the nearest support vector, for a scan to count as familiar
+    heat_steps: int = 1  # see `grad_cam`
     taught: tuple[str, ...] = ()  # the findings that real scans in its data showed it
     # The chance from which a finding counts, on a B-scan or in a pixel.
     thresholds: Mapping[str, float] = field(default_factory=lambda: dict(THRESHOLDS))
@@ -80,7 +81,8 @@ class Model(nn.Module):
         )
 
     def evidence(self, activations: Activations) -> Tensor:
-        return grad_cam(activations, self.svm, [self.classes.index(d) for d in self.diseases])
+        places = [self.classes.index(name) for name in self.diseases]
+        return grad_cam(activations, self.svm, places, self.calibration.heat_steps)
 
     def distances(self, features: Tensor) -> Tensor:
         return torch.cdist(features, self.svm.vectors).amin(1)

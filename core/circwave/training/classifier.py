@@ -45,10 +45,10 @@ def calibrate(model: Model, prepared: PreparedSet, examples: NDArray[Any]) -> Ca
     features = torch.from_numpy(features_of(model.extractor, prepared, rows)[0]).to(model.device)
     measured = labels["kind"] <= SampleKind.RESCANNED  # drawn lesions say nothing of real odds
     scores = model.svm(features).cpu()[measured]
-    calibration = Calibration(
+    calibration = replace(
+        model.calibration,
         sharpness=fit_sharpness(scores, torch.tensor(labels["target"][measured]).long()),
         farthest=2 * float(model.distances(features).quantile(0.99)) + 1e-6,
-        taught=model.calibration.taught,
     )
     sick = (labels["kind"] == SampleKind.REAL) & (
         np.array(model.classes)[labels["target"]] != NORMAL

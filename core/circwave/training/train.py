@@ -17,6 +17,7 @@ from circwave.errors import CircWaveError
 from circwave.model.extractor import Extractor
 from circwave.model.model import Calibration, Model
 from circwave.model.provenance import TRAINED_PICTURES
+from circwave.networks.evidence import EvidenceNetwork
 from circwave.training.checkpoint import Checkpoint
 from circwave.training.classifier import calibrate, classed_rows, taught_findings, tuned_svm
 from circwave.training.loop import Epoch, features_of, train_network
@@ -25,6 +26,7 @@ from circwave.training.recipes import Recipe
 from circwave.training.start import Start, apply_start, check_start
 
 HELD_OUT = 0.15
+HEAT_STEPS = 6
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,9 @@ def fit_model(
     }
     if run.start and run.start.version:
         provenance["adapted_from"] = run.start.version
-    calibration = Calibration(taught=taught_findings(prepared, split.train))
+    # Only an evidence network's features are zero where there is nothing to see.
+    steps = HEAT_STEPS if isinstance(extractor.network, EvidenceNetwork) else 1
+    calibration = Calibration(heat_steps=steps, taught=taught_findings(prepared, split.train))
     model = Model(extractor, svm.to(device), prepared.classes, calibration, provenance)
     model.calibration = calibrate(model, prepared, split.test)
     return model.cpu()

@@ -14,6 +14,7 @@ from circwave.model.gradcam import grad_cam
 from circwave.model.model import Calibration, Model
 from circwave.model.storage import find_model, load_model, save_model
 from circwave.model.svm import Svm
+from circwave.networks.base import Activations
 from circwave.phantom import make_bscan
 from circwave.preprocessing.pipeline import image_shape, preprocess
 from circwave.training.recipes import RECIPES
@@ -100,3 +101,12 @@ def test_a_model_of_file_format_1_answers_as_it_did():
     chances = model(torch.from_numpy(image[None])).probabilities[0].tolist()
     assert chances == pytest.approx([0.3240, 0.2911, 0.3849], abs=2e-4)
     assert model.calibration.taught == ("neovascular",)
+
+
+def test_a_scan_in_the_very_midst_of_its_class_still_gets_a_map():
+    maps = torch.zeros(1, 1, 4, 4)
+    maps[0, 0, 1, 2] = 2
+    seen = Activations(maps, maps.amax((2, 3)))
+    svm = Svm("rbf", 2, torch.tensor([[0.0], [2]]), torch.tensor([[1.0], [-1]]), torch.zeros(1))
+    assert grad_cam(seen, svm, [1]).max() < 0.01
+    assert grad_cam(seen, svm, [1], steps=6)[0, 0, 1, 2] > 1.5
