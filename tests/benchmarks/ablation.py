@@ -59,8 +59,9 @@ def overlaps(model, pairs, finding):
     areas = []
     for pixels, truth in pairs:
         window = preprocess(pixels)
-        chances = model(torch.from_numpy(window.image[None])).lesions[0].numpy()
-        mask = outline(chances, window.geometry, model.calibration.thresholds).mask
+        seen = model(torch.from_numpy(window.image[None]))
+        chances, bruch = seen.lesions[0].numpy(), seen.lines[0, 1, 0].numpy()
+        mask = outline(chances, bruch, window.geometry, model.calibration.thresholds).mask
         areas.append(findings.overlap(mask.on_scan(), truth, finding))
     return np.array(areas)
 

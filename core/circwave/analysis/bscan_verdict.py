@@ -56,8 +56,8 @@ def judge_bscan(
         signs[likeliest] = max(sureness, signs.get(likeliest, 0), thresholds[likeliest])
     found = {name for name in FINDINGS if name in signs and signs[name] >= thresholds[name]}
     faint, mask = {name for name in found if signs[name] < CLEAR_SIGN}, None
-    if reading.lesions is not None:
-        mask, faint_lesions = outline(reading.lesions, geometry, thresholds)
+    if reading.lesions is not None and reading.lines is not None:
+        mask, faint_lesions = outline(reading.lesions, reading.lines[1, 0], geometry, thresholds)
         found, faint = found.union(mask.findings), faint | faint_lesions
     usual = {name: chance for name, chance in chances.items() if name not in others}
     total = sum(usual.values())

@@ -10,8 +10,8 @@ from circwave.results import BScanResult
 
 # As shares of the unswollen retina's thickness, which is about 280 µm.
 AGREEING = 0.1  # the tracing is the finer, so it stands while the two lines are this close
-SURE = 0.05  # the network's spread, up to which its line can stand in
-LOST = 0.12  # and from which not even a tracing that agrees is believed
+SURE = 0.1  # the network's spread, up to which its line can stand in
+LOST = 0.16  # and from which not even a tracing that agrees is believed
 AFLOAT = 0.2  # an ILM so far above the network's has followed something in the vitreous
 EASING = 0.02  # of the width, over which one line gives way to the other
 

@@ -78,9 +78,11 @@ def add_oedema(tissue: Tissue, random: Generator) -> None:
     spongy = swelling > 16 and random.random() < 0.3
     if spongy:
         outer = (np.abs(tissue.depth - 0.62) < 0.17) & (rise > 0.4 * swelling)
-        tissue.dim(outer * ramp(rise, 0.4 * swelling, swelling) * random.uniform(0, 0.5))
+        darkening = random.uniform(0, 0.5)
+        tissue.dim(outer * ramp(rise, 0.4 * swelling, swelling) * darkening)
         tissue.mark(outer)
-        tissue.forget(outer, LESION_KNOWN)  # graders differ on whether that is fluid
+        if darkening > 0.35:  # graders differ on whether that is fluid
+            tissue.forget(outer, LESION_KNOWN)
     else:
         tissue.mark(add_cysts(tissue, centre, width, swelling, random), IRF)
     if spongy or random.random() < 0.4:

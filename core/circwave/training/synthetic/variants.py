@@ -11,7 +11,7 @@ from circwave.findings import HOLE, IRF, MEMBRANE, NEOVASCULAR, OTHER_DISEASES, 
 from circwave.networks.base import FAULTS, UNKNOWN_DISEASE
 from circwave.preprocessing.retina import Retina
 from circwave.results import AMD, DME, NORMAL
-from circwave.training.pixel_labels import EVIDENCE, LESION, pixel_labels, without
+from circwave.training.pixel_labels import EVIDENCE, pixel_labels, without
 from circwave.training.sample import (
     ABNORMAL,
     NO_CLASS,
@@ -192,10 +192,11 @@ def _from_phantom(kind: SampleKind, classes: Sequence[str], random: Generator) -
     conditions = {NORMAL: "normal"} if kind == SampleKind.HEALTHY else {AMD: "drusen", DME: "dme"}
     label = str(random.choice([name for name in conditions if name in classes]))
     seed = int(random.integers(1000, 2**31))
-    eye = phantom.make_volume(conditions[label], bscans=5, seed=seed, fundus=False)  # type: ignore[arg-type]
-    index = int(random.integers(5) if label == NORMAL else eye.lesions.sum((1, 2)).argmax())
+    fovea = (0, random.uniform(-900, 900) if label == DME else 0)  # the rim of a swelling too
+    eye = phantom.make_volume(conditions[label], bscans=5, seed=seed, fovea=fovea, fundus=False)  # type: ignore[arg-type]
+    index = int(random.integers(5)) if label == NORMAL else 2
     mask = eye.cysts[index] * mask_value(IRF) + eye.drusen[index] * mask_value(PED)
     pixels = eye.scan.pixels[index]
-    labels = pixel_labels(pixels, eye.scan.spacing.axial, mask.astype(np.uint8) & LESION)
+    labels = pixel_labels(pixels, eye.scan.spacing.axial, mask.astype(np.uint8))
     signs = signs_of(label, "drusen")
     return TrainingSample(pixels, classes.index(label), kind, labels, Outlines.MASK, signs)
