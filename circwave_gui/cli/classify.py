@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--masks",
         type=Path,
         metavar="DIR",
-        help="save each B-scan's outlines as a PNG: 1 intraretinal fluid, 2 subretinal fluid, "
+        help="save each B-scan's outlines as a PNG, and a volume's as NIfTI: 1 intraretinal fluid, 2 subretinal fluid, "
         "3 drusen or detachment",
     )
     options.add_model(parser)
@@ -61,6 +61,9 @@ def run(arguments: argparse.Namespace) -> int:
         summary = summarise(item.scan, analysis)
         files = {field: folder.save(item.scan, analysis) for field, folder in folders.items()}
         fields = eye_fields(summary) | {"bscans": bscan_fields(analysis, **{"mask": {}} | files)}
+        if "mask" in folders:
+            volume = folders["mask"].save_mask_volume(item.scan, analysis)
+            fields["mask_volume"] = volume and str(volume)
         return fields if arguments.json else fields | {"words": _words(summary)}
 
     def keep(record: batch.Record) -> None:

@@ -1,4 +1,4 @@
-"""Heat maps and masks as grey PNG files, the size of their B-scans. No Qt."""
+"""Heat maps and masks as grey PNG files, the size of their B-scans, and masks as NIfTI. No Qt."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from circwave.errors import CircWaveError
 from circwave.files import save_bytes, unused_path
+from circwave.masks import NOT_LOOKED_AT
 from circwave.results import Analysis, BScanResult
 from circwave.scan import Scan
 
@@ -46,6 +47,17 @@ class BScanFolder:
                 for result, picture in zip(results, spread(self._encoded, results), strict=True)
                 if picture
             }
+
+    def save_mask_volume(self, scan: Scan, analysis: Analysis) -> Path | None:
+        """All masks as one NIfTI file. A plain picture needs none, nor a scan that was refused."""
+        from circwave.nifti import labels_as_nifti
+
+        masks = [result and mask(result) for result in analysis.bscans]
+        if (len(scan) == 1 and scan.grid is None) or all(each is None for each in masks):
+            return None
+        ungraded = np.full(scan.pixels.shape[1:], NOT_LOOKED_AT, np.uint8)
+        labels = np.stack([ungraded if each is None else each for each in masks])
+        return self.write(scan, f"{self._ending}.nii.gz", labels_as_nifti(scan, labels))
 
     def write(self, scan: Scan, ending: str, content: bytes) -> Path:
         name = scan.source.resolve().stem[:60] if scan.source else "scan"

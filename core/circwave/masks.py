@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from circwave.findings import OUTLINED, mask_value
 
+NOT_LOOKED_AT = 255  # in a mask's file
+
 
 @dataclass(frozen=True, eq=False)
 class Mask:

@@ -4,11 +4,12 @@ import os
 import sys
 
 import cv2
+import nibabel
 import numpy as np
 import pytest
 
 from circwave.analysis import Analyser
-from circwave.phantom import make_bscan
+from circwave.phantom import make_bscan, make_volume
 from circwave_gui.cli import main
 from tests.engine.readers import exports
 
@@ -70,6 +71,21 @@ def test_masks_fit_their_bscans_and_replace_nothing(scans, capsys, tmp_path, mon
     assert (blank["bscans"][0]["mask"], blank["findings"], taken.read_text()) == (None, [], "mine")
 
 
+def test_a_volumes_masks_lie_over_its_nifti_source(tmp_path, capsys):
+    eye = make_volume("dme", bscans=5, fundus=False)
+    pixels = eye.scan.pixels.copy()
+    pixels[0] = 0
+    affine = np.diag([0.0117, 0.00387, 0.25, 1])
+    affine[:3, 3] = 4, 5, 6
+    nibabel.save(nibabel.Nifti1Image(pixels.T, affine), tmp_path / "eye.nii")
+    assert main(["classify", str(tmp_path / "eye.nii"), "--json", "--masks", str(tmp_path)]) == 0
+    saved = nibabel.load(printed(capsys)[0]["mask_volume"])
+    labels = np.asarray(saved.dataobj).T
+    np.testing.assert_allclose(saved.affine, affine, atol=1e-6)
+    assert (labels[0] == 255).all()
+    assert (labels[2][eye.cysts[2]] == 1).mean() > 0.7
+
+
 def test_plain_words(scans, capsys):
     assert main(["classify", scans[2]]) == 0
     assert "Consistent with DME" in capsys.readouterr().out
@@ -99,6 +115,21 @@ def test_the_table_is_whole_even_if_nobody_reads_the_lines(scans, tmp_path, monk
 
 
 @pytest.mark.parametrize("command", ["classify", "measure"])
+def test_a_volumes_masks_lie_over_its_nifti_source(tmp_path, capsys):
+    eye = make_volume("dme", bscans=5, fundus=False)
+    pixels = eye.scan.pixels.copy()
+    pixels[0] = 0
+    affine = np.diag([0.0117, 0.00387, 0.25, 1])
+    affine[:3, 3] = 4, 5, 6
+    nibabel.save(nibabel.Nifti1Image(pixels.T, affine), tmp_path / "eye.nii")
+    assert main(["classify", str(tmp_path / "eye.nii"), "--json", "--masks", str(tmp_path)]) == 0
+    saved = nibabel.load(printed(capsys)[0]["mask_volume"])
+    labels = np.asarray(saved.dataobj).T
+    np.testing.assert_allclose(saved.affine, affine, atol=1e-6)
+    assert (labels[0] == 255).all()
+    assert (labels[2][eye.cysts[2]] == 1).mean() > 0.7
+
+
 def test_plain_words_say_whose_eye_it_is(tmp_path, capsys, command):
     exports.heyex(tmp_path, exports.noise(), eye="L")
     main([command, str(tmp_path)])

@@ -12,8 +12,8 @@ from circwave.datasets.example import Example
 from circwave.datasets.labelled import LabelledData
 from circwave.errors import CircWaveError
 from circwave.findings import IRF, OUTLINED, PED, SRF, mask_value
+from circwave.masks import NOT_LOOKED_AT
 
-NOT_LOOKED_AT = 255
 # An outline's kind: drusen, subretinal material, detachment, subretinal fluid, cyst. Later ones
 # lie over earlier ones.
 LESION_KINDS = {3: PED, 5: PED, 2: SRF, 4: SRF, 0: IRF}

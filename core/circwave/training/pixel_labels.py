@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.datasets.masks import NOT_LOOKED_AT
 from circwave.findings import PED, mask_value
+from circwave.masks import NOT_LOOKED_AT
 from circwave.measurement.tracing import trace
 from circwave.preprocessing.baseline import fit_baseline
 
