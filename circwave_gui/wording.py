@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from circwave.findings import FINDINGS, OTHER_DISEASES
+from circwave.records.review import NEOVASCULAR_AMD
 from circwave.results import (
     AMD,
     DME,
@@ -139,6 +140,11 @@ def colour(verdict: str, classes: Sequence[str] = USUAL_CLASSES) -> str:
     others = [name for name in classes if name not in _COLOURS]
     place = others.index(verdict) if verdict in others else len(others)
     return _SPARE_COLOURS[place % len(_SPARE_COLOURS)]
+
+
+def verdict_colour(verdict: str) -> str:
+    """Of a doctor's verdict."""
+    return NEOVASCULAR_COLOUR if verdict == NEOVASCULAR_AMD else colour(verdict)
 
 
 def legend_entry(result: BScanResult) -> tuple[str, str]:

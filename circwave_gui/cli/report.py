@@ -10,8 +10,8 @@ from circwave_gui.cli import batch, options
 
 if TYPE_CHECKING:
     from circwave.readers import Series
+    from circwave.records.saved import SavedScan
     from circwave.scan import Scan
-    from circwave_gui.records.saved import SavedScan
 
 _MOST_LISTED = 20
 
@@ -82,8 +82,8 @@ def _chosen(arguments: argparse.Namespace) -> "Series":
 
 
 def _with_record(scan: "Scan") -> tuple["Scan", "SavedScan | None"]:
-    from circwave_gui.records.store import Records
-    from circwave_gui.window.settings import data_folder, made_folder
+    from circwave.records.folder import data_folder, made_folder
+    from circwave.records.store import Records
 
     try:
         made_folder(data_folder())

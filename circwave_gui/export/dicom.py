@@ -14,10 +14,10 @@ from pydicom.uid import (
 )
 
 from circwave import __version__
+from circwave.records.saved import scan_key
 from circwave.scan import Eye, Scan
 from circwave_gui import wording
 from circwave_gui.export.pacs import check_patient_text
-from circwave_gui.records.saved import scan_key
 from circwave_gui.report.content import Report
 
 # The standard wants these present even when nothing is known.

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QHBoxLayout, QVBo
 
 from circwave.errors import CircWaveError
 from circwave.measurement import change
+from circwave.records.saved import SavedScan
 from circwave.scan import Scan
 from circwave_gui.measuring.change_view import ChangeView
 from circwave_gui.measuring.comparison_side import Side, stacked
@@ -18,7 +19,6 @@ from circwave_gui.measuring.history import Choice, choices_among, scan_label, vi
 from circwave_gui.measuring.layer_lines import EDIT_LINES
 from circwave_gui.measuring.measurer import Measurer
 from circwave_gui.measuring.trend import TrendView, Visit
-from circwave_gui.records.saved import SavedScan
 from circwave_gui.window import theme
 from circwave_gui.window.header import Banner
 from circwave_gui.window.jobs import Job, Worker, drop_jobs

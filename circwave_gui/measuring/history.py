@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from circwave.errors import Cancelled, CircWaveError
+from circwave.records.saved import SavedScan
 from circwave.scan import Eye, Scan
 from circwave_gui import wording
 from circwave_gui.measuring.measurer import measure_as_saved, save_central
 from circwave_gui.records.chart import Chart
-from circwave_gui.records.saved import SavedScan
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job
 

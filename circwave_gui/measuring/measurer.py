@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from circwave.errors import Cancelled, CircWaveError
 from circwave.measurement import Adjustments, Correction, Line, Measurement, measure
 from circwave.measurement.layout import Point
+from circwave.records.saved import scan_key
+from circwave.records.store import Records
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
-from circwave_gui.records.saved import scan_key
-from circwave_gui.records.store import Records
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker
 from circwave_gui.window.state import State

@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Signal
 
 from circwave.errors import CircWaveError
 from circwave.measurement import Adjustments
+from circwave.records.review import Review
+from circwave.records.saved import SavedScan, entered_values, patient_key, scan_key
+from circwave.records.store import Records
 from circwave.scan import Scan
-from circwave_gui.records.review import Review
-from circwave_gui.records.saved import SavedScan, entered_values, patient_key, scan_key
-from circwave_gui.records.store import Records
 from circwave_gui.records.undo import Change, Step, UndoHistory
 from circwave_gui.records.writer import Writer, changed_review
 from circwave_gui.window.jobs import THREAD_PREFIX, Worker

@@ -6,10 +6,11 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
+from circwave.records.review import VERDICTS, Review
 from circwave_gui.records.chart import Chart
-from circwave_gui.records.review import VERDICTS, Review, verdict_colour
 from circwave_gui.window import theme
 from circwave_gui.window.commands import native_key
+from circwave_gui.wording import verdict_colour
 
 KEY_BSCAN_KEY = "Ctrl+K"
 _UNDO_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)

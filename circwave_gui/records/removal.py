@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from circwave.records.saved import SavedScan, scan_key
+from circwave.records.store import Records
 from circwave_gui import wording
 from circwave_gui.records.chart import Chart
-from circwave_gui.records.saved import SavedScan, scan_key
-from circwave_gui.records.store import Records
 from circwave_gui.window import theme
 from circwave_gui.window.jobs import Worker
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from circwave.errors import CircWaveError
+from circwave.records.review import Review, merged_comment
+from circwave.records.saved import SavedScan, entered_values, patient_key, scan_key
+from circwave.records.store import Records
 from circwave.scan import Scan
-from circwave_gui.records.review import Review, merged_comment
-from circwave_gui.records.saved import SavedScan, entered_values, patient_key, scan_key
-from circwave_gui.records.store import Records
 from circwave_gui.records.undo import Change, Field
 
 # A refused verdict is shown as not given instead: one click gives it again.

@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter
 
 from circwave import __version__
 from circwave_gui import wording
-from circwave_gui.records.review import verdict_colour
 from circwave_gui.report import findings, pictures
 from circwave_gui.report.canvas import (
     BODY,
@@ -26,6 +25,7 @@ from circwave_gui.report.canvas import (
 )
 from circwave_gui.report.content import Report
 from circwave_gui.summary import is_wet
+from circwave_gui.wording import verdict_colour
 
 _MARGIN, _GAP, _PADDING = 36, 10, 8
 _VERDICT = Style(12.5, bold=True)

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QTransform
 
+from circwave.records.saved import patient_key
 from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave.scan import Scan
 from circwave_gui import finding_words, wording
 from circwave_gui.export.heat import overlay
 from circwave_gui.measuring.outlines import Outline, footprints, paint_outlines
 from circwave_gui.measuring.painting import paint_thickness
-from circwave_gui.records.saved import patient_key
 from circwave_gui.report.canvas import (
     BODY,
     CENTRE,

@@ -24,11 +24,11 @@ from PySide6.QtWidgets import (
 
 from circwave.errors import Cancelled
 from circwave.files import unused_path
+from circwave.records.folder import data_folder, made_folder
 from circwave_gui.research.progress import Curves, Scores
 from circwave_gui.window import theme
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker
-from circwave_gui.window.settings import data_folder, made_folder
 from circwave_gui.window.state import State
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from circwave.datasets import Example, LabelledData, examples_of
 from circwave.errors import CircWaveError
 from circwave.readers import Series
 from circwave.readers.series import header
+from circwave.records.review import NEOVASCULAR_AMD
+from circwave.records.saved import SavedScan
 from circwave.results import AMD, DME, NORMAL
 from circwave.scan import Pattern
-from circwave_gui.records.review import NEOVASCULAR_AMD
-from circwave_gui.records.saved import SavedScan
 
 # As the training data names them: "cnv" also teaches the sign of new vessels, "drusen" its absence.
 LABELS = {NORMAL: NORMAL, AMD: "drusen", NEOVASCULAR_AMD: "cnv", DME: DME}

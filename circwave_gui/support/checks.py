@@ -24,7 +24,7 @@ def require(condition: object, complaint: str) -> None:
 
 
 def data_folder_is_writable() -> str:
-    from circwave_gui.window.settings import data_folder, made_folder
+    from circwave.records.folder import data_folder, made_folder
 
     with TemporaryFile(dir=made_folder(data_folder())):
         return str(data_folder())

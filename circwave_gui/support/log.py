@@ -14,7 +14,7 @@ from datetime import datetime
 from pathlib import Path
 
 from circwave import __version__
-from circwave_gui.window.settings import data_folder
+from circwave.records.folder import data_folder
 
 MOST_BYTES = 1_000_000  # then a new log is begun, and one older is kept
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from circwave.errors import CircWaveError
+from circwave.records.folder import data_folder, made_folder
 from circwave_gui.support.about import application_icon
 from circwave_gui.window.head_start import HeadStart
 from circwave_gui.window.main_window import MainWindow
-from circwave_gui.window.settings import data_folder, made_folder
 from circwave_gui.window.smoothness import Collector
 from circwave_gui.window.theme import apply_theme
 

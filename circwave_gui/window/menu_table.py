@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
+from circwave.records.folder import data_folder
+from circwave.records.review import VERDICTS
 from circwave_gui.records.panel import KEY_BSCAN_KEY, verdict_key
 from circwave_gui.records.removal import RemovalDialog
-from circwave_gui.records.review import VERDICTS
 from circwave_gui.support.about import AboutDialog
 from circwave_gui.window.commands import Command, Entry
 from circwave_gui.window.opener import RecentMenu, ask_for_paths
-from circwave_gui.window.settings import data_folder
 
 if TYPE_CHECKING:
     from circwave_gui.window.main_window import MainWindow

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from circwave.readers.search import Grouping
+from circwave.records.database import transaction
+from circwave.records.review import Review
+from circwave.records.saved import SavedScan, scan_key
+from circwave.records.store import Records, enter
 from circwave.scan import Patient, Scan
-from circwave_gui.records.database import transaction
-from circwave_gui.records.review import Review
-from circwave_gui.records.saved import SavedScan, scan_key
-from circwave_gui.records.store import Records, enter
 from circwave_gui.worklist.rows import Fields, Row, searchable
 
 

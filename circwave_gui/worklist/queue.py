@@ -10,10 +10,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from circwave.readers.search import Grouping
+from circwave.records.review import Review
+from circwave.records.saved import SavedScan, patient_key, scan_key
 from circwave.scan import Scan
 from circwave_gui.records.chart import Chart
-from circwave_gui.records.review import Review
-from circwave_gui.records.saved import SavedScan, patient_key, scan_key
 from circwave_gui.summary import Summary
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job, Worker

@@ -10,11 +10,11 @@ from typing import Any
 from circwave import __version__
 from circwave.findings import FINDINGS, HOLE, IRF, MEMBRANE, NEOVASCULAR, OCCLUSION, urgency
 from circwave.readers import Series
+from circwave.records.review import Review
+from circwave.records.saved import digest, stated_facts
 from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, ModelInfo
 from circwave.scan import Eye
 from circwave_gui import finding_words, wording
-from circwave_gui.records.review import Review
-from circwave_gui.records.saved import digest, stated_facts
 from circwave_gui.summary import is_wet
 
 Fields = dict[str, Any]  # as `classify --json` prints them, less the B-scans

@@ -11,11 +11,11 @@ from circwave.errors import Cancelled, CircWaveError
 from circwave.measurement import Adjustments
 from circwave.readers import find_series
 from circwave.readers.search import Grouping
+from circwave.records.review import Review
+from circwave.records.store import Records
 from circwave.scan import Scan
 from circwave_gui.export.fields import eye_fields
 from circwave_gui.records.chart import Chart
-from circwave_gui.records.review import Review
-from circwave_gui.records.store import Records
 from circwave_gui.summary import Summary, summarise
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Job

@@ -6,10 +6,11 @@ import sys
 import pytest
 
 from circwave.readers import read_scan
+from circwave.records.store import Records
 from circwave_gui.cli import main
-from circwave_gui.records.store import Records
 from tests.engine.readers import exports
-from tests.gui.records.desk import export, pdf_text
+from tests.engine.scripted import export
+from tests.gui.desk import pdf_text
 
 
 @pytest.fixture(autouse=True)

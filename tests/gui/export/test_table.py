@@ -9,7 +9,7 @@ from circwave_gui.export.fields import eye_fields
 from circwave_gui.export.heat import colour_table, overlay
 from circwave_gui.export.table import write_csv
 from circwave_gui.summary import summarise
-from tests.gui.records.scripted import ScriptedAnalyser, pixels
+from tests.engine.scripted import ScriptedAnalyser, pixels
 
 
 def written(path, lines):

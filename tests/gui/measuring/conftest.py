@@ -12,7 +12,7 @@ from circwave_gui.window.engine import Engine
 from circwave_gui.window.image_view import BScanView
 from circwave_gui.window.jobs import drop_jobs
 from circwave_gui.window.state import State
-from tests.gui.records.scripted import ScriptedAnalyser
+from tests.engine.scripted import ScriptedAnalyser
 
 PATIENCE_MS = 60_000
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, Qt
 
 from circwave.phantom import make_volume
 from circwave.readers import read_scan
+from circwave.records.saved import SavedScan
 from circwave.scan import Eye, Patient
 from circwave_gui.measuring.comparison import Comparison
-from circwave_gui.records.saved import SavedScan
 
 PATIENT = Patient("Test, <b>Phantom</b>", "7")
 

@@ -3,12 +3,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from circwave.readers import read_scan
+from circwave.records.review import Review
+from circwave.records.store import Records
 from circwave.scan import Eye, Scan
 from circwave_gui.records.removal import RemovalDialog
-from circwave_gui.records.review import Review
-from circwave_gui.records.store import Records
-from tests.gui.records.desk import Desk, click, export, on_top, reply
-from tests.gui.records.scripted import pixels
+from tests.engine.scripted import export, pixels
+from tests.gui.desk import Desk, click, on_top, reply
 
 
 def test_what_is_clicked_and_typed_is_saved_even_if_the_window_closes_at_once(qtbot, tmp_path):

@@ -9,7 +9,8 @@ from circwave.readers import read_scan
 from circwave_gui.report.dialog import ReportDialog
 from circwave_gui.report.exporter import Options
 from circwave_gui.report.subject import Subject
-from tests.gui.records.desk import Desk, click, export, on_top, pdf_text, reply, run, type_file_name
+from tests.engine.scripted import export
+from tests.gui.desk import Desk, click, on_top, pdf_text, reply, run, type_file_name
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

@@ -23,8 +23,8 @@ from circwave_gui.report.exporter import Options
 from circwave_gui.report.subject import Subject
 from circwave_gui.window.settings import settings
 from tests.engine.readers.dicom_exports import instance
-from tests.gui.records.desk import Desk, click, export, on_top, program
-from tests.gui.records.scripted import pixels
+from tests.engine.scripted import export, pixels
+from tests.gui.desk import Desk, click, on_top, program
 
 LOOPBACK = "127.0.0.1"
 

@@ -14,16 +14,16 @@ from circwave.errors import CircWaveError
 from circwave.measurement import Adjustments, Strike
 from circwave.phantom import make_volume
 from circwave.readers import read_scan
+from circwave.records.review import Review
+from circwave.records.store import Records
 from circwave.scan import DicomSource, Patient, Scan
-from circwave_gui.records.review import Review
-from circwave_gui.records.store import Records
 from circwave_gui.report.content import compose, file_stem
 from circwave_gui.report.figure import figure_of
 from circwave_gui.report.output import page_pixels
 from circwave_gui.report.saving import check_report_target, save_report
 from tests.engine.readers import exports
-from tests.gui.records.desk import export, pdf_text, run
-from tests.gui.records.scripted import ScriptedAnalyser, pixels, pocket, scripted
+from tests.engine.scripted import ScriptedAnalyser, export, pixels, pocket, scripted
+from tests.gui.desk import pdf_text, run
 
 
 @pytest.fixture(scope="module")

@@ -21,9 +21,9 @@ from circwave_gui.report.subject import Subject
 from circwave_gui.summary import summarise
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Worker
+from tests.engine.scripted import ScriptedAnalyser, pocket, scripted
+from tests.gui.desk import ScriptedEngine, pdf_text
 from tests.gui.measuring.test_panes import count_of
-from tests.gui.records.desk import pdf_text
-from tests.gui.records.scripted import ScriptedAnalyser, ScriptedEngine, pocket, scripted
 from tests.gui.window.user import User, save_pictures
 
 SHAPE = (248, 256)

@@ -5,15 +5,14 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from circwave.errors import CircWaveError
-from circwave_gui.records.store import Records
+from circwave.records.store import Records
 from circwave_gui.window.application import launch
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Worker
 from circwave_gui.window.opener import recent_paths
 from circwave_gui.window.settings import settings
 from circwave_gui.worklist import memory
-from tests.gui.records.desk import export
-from tests.gui.records.scripted import ScriptedAnalyser
+from tests.engine.scripted import ScriptedAnalyser, export
 from tests.gui.window.user import User
 
 

@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from circwave.errors import CircWaveError
+from circwave.records import store
+from circwave.records.review import Review
+from circwave.records.store import Records
 from circwave.scan import Eye
-from circwave_gui.records import store
-from circwave_gui.records.review import Review
-from circwave_gui.records.store import Records
 from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Worker
 

@@ -9,12 +9,12 @@ from PySide6.QtTest import QTest
 from circwave import __version__
 from circwave.measurement import Adjustments, Strike
 from circwave.readers import read_scan
+from circwave.records.store import Records
 from circwave.scan import Eye
-from circwave_gui.records.store import Records
 from circwave_gui.summary import summarise
 from circwave_gui.worklist import memory
-from tests.gui.records.desk import Desk, click, export, type_file_name
-from tests.gui.records.scripted import pixels, pocket
+from tests.engine.scripted import export, pixels, pocket
+from tests.gui.desk import Desk, click, type_file_name
 
 MORNING = {
     "A": "normal",

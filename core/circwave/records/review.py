@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from circwave.results import AMD, DME, NORMAL, OTHER, UNGRADABLE
-from circwave_gui import wording
 
 NEOVASCULAR_AMD = "neovascular"
 
@@ -49,10 +48,6 @@ class Review:
     def marking(self, index: int, marked: bool) -> "Review":
         chosen = {*self.key_bscans} - {index} | ({index} if marked else set())
         return replace(self, key_bscans=tuple(sorted(chosen)))
-
-
-def verdict_colour(verdict: str) -> str:
-    return wording.NEOVASCULAR_COLOUR if verdict == NEOVASCULAR_AMD else wording.colour(verdict)
 
 
 def merged_comment(before: str, mine: str, stored: str) -> str:

@@ -12,11 +12,10 @@ import pytest
 
 from circwave.errors import CircWaveError
 from circwave.readers import read_scan
+from circwave.records.review import Review, merged_comment
+from circwave.records.store import Records
 from circwave.scan import Eye, Patient, Scan
-from circwave_gui.records.review import Review, merged_comment
-from circwave_gui.records.store import Records
-from tests.gui.records.desk import export
-from tests.gui.records.scripted import pixels
+from tests.engine.scripted import export, pixels
 
 ADA = Patient("Lovelace, Ada", "A-1", date(1950, 1, 2))
 SCAN = Scan(pixels(), patient=ADA, eye=Eye.RIGHT, acquired=date(2024, 5, 6))
@@ -141,7 +140,7 @@ def test_a_kill_in_mid_write_loses_nothing(records):
     size = records.path.stat().st_size
     half_done = """
 import sys, pathlib
-from circwave_gui.records.database import transaction
+from circwave.records.database import transaction
 with transaction(pathlib.Path(sys.argv[1]), write=True) as connection:
     connection.execute("UPDATE scans SET verdict = 'dme', comment = ?", ("x" * 10**7,))
     print(flush=True)

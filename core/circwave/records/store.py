@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from circwave.errors import CircWaveError
+from circwave.records.database import transaction
+from circwave.records.folder import data_folder
+from circwave.records.former import carry_over, regrouped_note
+from circwave.records.review import VERDICTS, Review, merged_comment
+from circwave.records.saved import SavedScan, entered_values, former_key, patient_key, scan_key
 from circwave.scan import Scan
-from circwave_gui.records.database import transaction
-from circwave_gui.records.former import carry_over, regrouped_note
-from circwave_gui.records.review import VERDICTS, Review, merged_comment
-from circwave_gui.records.saved import SavedScan, entered_values, former_key, patient_key, scan_key
-from circwave_gui.window.settings import data_folder
 
 
 class Records:

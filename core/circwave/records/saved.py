@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from circwave.errors import CircWaveError
+from circwave.records.review import Review
 from circwave.scan import Eye, Former, Patient, Scan
-from circwave_gui.records.review import Review
 
 _TRIED = 9  # series round the saved number
 

@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from pydicom.uid import generate_uid
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -21,11 +20,16 @@ from PySide6.QtWidgets import (
 from circwave_gui.records.chart import Chart
 from circwave_gui.records.panel import ReviewPanel
 from circwave_gui.report.actions import Reports
+from circwave_gui.window.engine import Engine
 from circwave_gui.window.jobs import Worker, drop_jobs
 from circwave_gui.window.state import State
 from circwave_gui.worklist.widget import Worklist
-from tests.engine.readers.dicom_exports import save, tomography
-from tests.gui.records.scripted import ScriptedEngine, pixels
+from tests.engine.scripted import ScriptedAnalyser
+
+
+class ScriptedEngine(Engine):
+    def _build(self, model):
+        return ScriptedAnalyser(model or "scripted")
 
 
 class Desk(QWidget):
@@ -75,15 +79,6 @@ class Desk(QWidget):
     def _open(self, series):
         load = lambda _: self.chart.restore(series.load())  # noqa: E731
         self._opener.submit(load, self.state.show_scan, self.state.error.emit)
-
-
-def export(folder, patient_id, finding="normal", seed=0, **attributes):
-    """A DICOM volume, in a study of its own, that the scripted analyser grades as `finding`."""
-    attributes.setdefault("PatientName", f"Patient^{patient_id}")
-    for keyword in ("StudyInstanceUID", "SeriesInstanceUID"):
-        attributes.setdefault(keyword, generate_uid())
-    data = tomography(pixels(finding, seed), PatientID=patient_id, **attributes)
-    return save(folder / f"{patient_id}.dcm", data)
 
 
 def click(widget):

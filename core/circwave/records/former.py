@@ -3,9 +3,9 @@
 import json
 import sqlite3
 
+from circwave.records.review import VERDICTS
+from circwave.records.saved import SavedScan, former_key, scan_key
 from circwave.scan import Scan
-from circwave_gui.records.review import VERDICTS
-from circwave_gui.records.saved import SavedScan, former_key, scan_key
 
 
 def carry_over(connection: sqlite3.Connection, scan: Scan) -> None:

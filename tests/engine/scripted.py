@@ -4,13 +4,14 @@ import threading
 from dataclasses import replace
 
 import numpy as np
+from pydicom.uid import generate_uid
 
 from circwave.errors import CircWaveError
 from circwave.findings import OTHER_DISEASES, OUTLINED, by_urgency, mask_value
 from circwave.masks import Mask
 from circwave.preprocessing.geometry import Geometry
 from circwave.results import Analysis, BScanResult, Evidence, ModelInfo
-from circwave_gui.window.engine import Engine
+from tests.engine.readers.dicom_exports import save, tomography
 
 # The class, and the findings on the middle B-scan and the one after it.
 SCRIPTS = {
@@ -104,13 +105,17 @@ class ScriptedAnalyser:
         return [self.analyse(scan, cancelled=lambda: False) for scan in scans]
 
 
-class ScriptedEngine(Engine):
-    def _build(self, model):
-        return ScriptedAnalyser(model or "scripted")
-
-
 def scripted(scan, finding):
     """The scan, marked so that the scripted analyser grades it as `finding`."""
     volume = scan.pixels.copy()
     volume[0, 0, 0] = FINDINGS.index(finding)
     return replace(scan, pixels=volume)
+
+
+def export(folder, patient_id, finding="normal", seed=0, **attributes):
+    """A DICOM volume, in a study of its own, that the scripted analyser grades as `finding`."""
+    attributes.setdefault("PatientName", f"Patient^{patient_id}")
+    for keyword in ("StudyInstanceUID", "SeriesInstanceUID"):
+        attributes.setdefault(keyword, generate_uid())
+    data = tomography(pixels(finding, seed), PatientID=patient_id, **attributes)
+    return save(folder / f"{patient_id}.dcm", data)

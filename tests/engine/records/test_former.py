@@ -9,9 +9,9 @@ from matplotlib import colormaps
 from PIL import Image
 
 from circwave.readers import find_series, read_scan
+from circwave.records.review import Review
+from circwave.records.store import Records
 from circwave.scan import Eye, Patient, Scan
-from circwave_gui.records.review import Review
-from circwave_gui.records.store import Records
 from tests.engine.readers import exports, eyes
 
 
