@@ -14,7 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_labelled_data(parser)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE")
     parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
-    parser.add_argument("--recipe", choices=RECIPES, default="default")
+    parser.add_argument(
+        "--recipe",
+        choices=["default", *RECIPES],
+        default="default",
+        help="default: that of the model to adapt, else residual",
+    )
     parser.add_argument("--epochs", type=options.positive, metavar="N")
     parser.add_argument("--seed", type=int, default=0, help="of the split and of training")
     parser.add_argument(
@@ -57,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
     from circwave.training.loop import Epoch
     from circwave.training.start import check_start, read_start
     from circwave.training.train import (
-        Run,
+        TrainingRun,
         held_out_split,
         split_for_adapting,
         train_model,
@@ -66,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
     from circwave_gui.cli.labelled import progress_bar, read_patients
 
     start = read_start(arguments.start_from) if arguments.start_from else None
-    recipe = RECIPES[arguments.recipe]
+    recipe = RECIPES["residual" if arguments.recipe == "default" else arguments.recipe]
     if start and start.design and arguments.recipe == "default":
         recipe = adapting(start.design)
     check_start(start, recipe.design)
@@ -97,7 +102,7 @@ def run(arguments: argparse.Namespace) -> int:
             epochs.set_postfix(loss=f"{epoch.loss:.3f}", refresh=False)
             epochs.update(epoch.number - epochs.n)
 
-        watched = Run(
+        watched = TrainingRun(
             arguments.device, arguments.seed, start, show, on_epoch, checkpoint=arguments.checkpoint
         )
         model = train_model(data, groups, split, recipe, watched)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.scan import Grid, Scan
+from circwave.scan import Scan, VoxelGrid
 
 _SCANNER = 1  # NIfTI's code for a transform to the scanner's own coordinates
 # All that places the voxels. The rest of a header may name the patient.
@@ -45,16 +45,16 @@ def labels_as_nifti(scan: Scan, labels: NDArray[np.uint8]) -> bytes:
     return gzip.compress(image.to_bytes(), compresslevel=3, mtime=0)
 
 
-def _plain_grid(scan: Scan) -> Grid:
+def _plain_grid(scan: Scan) -> VoxelGrid:
     """As ITK places a stack of pictures. A missing B-scan keeps its empty slice."""
     count, rows, columns = scan.pixels.shape
     spacing, slices = scan.spacing, count + len(scan.missing)
     x, y, z = ((size or 1000) / 1000 for size in (spacing.lateral, spacing.axial, spacing.between))
     places = tuple(np.delete(np.arange(slices), scan.missing).tolist())
-    return Grid((columns, rows, slices), np.diag([-x, -y, z, 1]), places=places)
+    return VoxelGrid((columns, rows, slices), np.diag([-x, -y, z, 1]), places=places)
 
 
-def _on_grid(scan: Scan, labels: NDArray[np.uint8], grid: Grid) -> NDArray[np.uint8]:
+def _on_grid(scan: Scan, labels: NDArray[np.uint8], grid: VoxelGrid) -> NDArray[np.uint8]:
     voxels = np.zeros(grid.shape, np.uint8, order="F")
     as_scan = voxels.transpose(grid.axes)[:, :: -1 if grid.upside_down else 1]
     if scan.cut and scan.grid:

@@ -68,7 +68,7 @@ class Fundus:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class VoxelGrid:
     """The voxels of the source file as other programs index them: i, j, k, the fastest first."""
 
     shape: tuple[int, int, int]
@@ -118,7 +118,7 @@ class Scan:
     uncut: NDArray[np.uint8] | None = None  # a screen export's whole picture, (row, column, RGB)
     cut: tuple[int, int, int, int] | None = None  # the B-scan in it: left, top, width, height
     member: str | None = None  # its file or folder inside `source`, if that is a ZIP archive
-    grid: Grid | None = None
+    grid: VoxelGrid | None = None
     former: Former | None = None  # this same scan, if it was once read differently
     # The volume that this picture was once part of, or this volume's pictures one by one. Slow.
     regrouped: Callable[[], tuple[Former, ...]] | None = None

@@ -25,7 +25,7 @@ from circwave.preprocessing.pipeline import preprocess
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES
 from circwave.training.start import CONVNEXT_WEIGHTS, read_start
-from circwave.training.train import Run, fit_model
+from circwave.training.train import TrainingRun, fit_model
 from circwave.transforms.base import Transform
 from circwave.transforms.circwave import CircWave
 from tests.quality import findings
@@ -101,7 +101,7 @@ def main():
     }
     print(f"{len(split.train)} scans to learn from, {len(kermany)} to score")
     recipe = replace(RECIPES["convnext"], epochs=arguments.epochs, batch_size=8, variants=0)
-    run = Run(start=read_start(arguments.weights))
+    run = TrainingRun(start=read_start(arguments.weights))
     plain = {}
     with tempfile.TemporaryDirectory() as scratch:
         prepared = prepare(data.examples, data.classes, recipe, Path(scratch))

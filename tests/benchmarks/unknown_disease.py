@@ -20,7 +20,7 @@ from circwave.findings import HOLE, OCCLUSION
 from circwave.training.recipes import RECIPES
 from circwave.training.start import CONVNEXT_WEIGHTS, read_start
 from circwave.training.synthetic import other_diseases
-from circwave.training.train import Run, held_out_split, train_model
+from circwave.training.train import TrainingRun, held_out_split, train_model
 
 LEFT_OUT = (HOLE, OCCLUSION)
 
@@ -31,7 +31,7 @@ def verdicts(runner, examples):
         if isinstance(seen, str):
             yield "ungradable"
         else:
-            yield settled(judge_bscan(0, seen.reading, runner.model, seen.window.geometry)).label
+            yield settled(judge_bscan(0, seen.prediction, runner.model, seen.window.geometry)).label
 
 
 def main():
@@ -48,7 +48,9 @@ def main():
     recipe = replace(RECIPES["convnext"], epochs=arguments.epochs, batch_size=12, variants=1)
     drawings = [pair for pair in other_diseases.DRAWINGS if pair[1] not in LEFT_OUT]
     with patch.object(other_diseases, "DRAWINGS", drawings):
-        model = train_model(data, groups, split, recipe, Run(start=read_start(arguments.weights)))
+        model = train_model(
+            data, groups, split, recipe, TrainingRun(start=read_start(arguments.weights))
+        )
     runner = Runner(model, choose_device())
     unseen = [data.examples[k] for k in split.test] + [e for e in examples if e.label in LEFT_OUT]
     for label in (*LEFT_OUT, "normal"):

@@ -13,10 +13,10 @@ from circwave.model.provenance import TRAINED_PICTURES
 from circwave.model.storage import load_model
 from circwave.phantom import make_bscan
 from circwave.training.recipes import RECIPES
-from circwave.training.train import Run, held_out_split, train_model
+from circwave.training.train import TrainingRun, held_out_split, train_model
 from circwave_gui.cli import main
 
-BRIEF = replace(RECIPES["default"], epochs=2, variants=0)
+BRIEF = replace(RECIPES["residual"], epochs=2, variants=0)
 
 
 @pytest.fixture(scope="module")
@@ -95,25 +95,29 @@ def test_convnext_without_its_weights_is_refused_before_any_work(tmp_path, capsy
 def test_training_learns(patients):
     epochs = []
     recipe = replace(BRIEF, epochs=30, batch_size=8)
-    train_model(*patients, held_out_split(*patients), recipe, Run("cpu", on_epoch=epochs.append))
+    train_model(
+        *patients, held_out_split(*patients), recipe, TrainingRun("cpu", on_epoch=epochs.append)
+    )
     assert epochs[-1].loss < epochs[0].loss / 2
 
 
 def test_one_seed_gives_one_model(patients):
     first, second = (
-        train_model(*patients, held_out_split(*patients), BRIEF, Run("cpu")) for _ in "12"
+        train_model(*patients, held_out_split(*patients), BRIEF, TrainingRun("cpu")) for _ in "12"
     )
     torch.testing.assert_close(first.state_dict(), second.state_dict(), rtol=0, atol=0)
 
 
 def test_a_resumed_training_ends_where_an_unbroken_one_does(patients, tmp_path):
     recipe, split, epochs = replace(BRIEF, epochs=3), held_out_split(*patients), []
-    run = Run("cpu", on_epoch=lambda epoch: epochs.append(epoch.number), checkpoint=tmp_path)
+    run = TrainingRun(
+        "cpu", on_epoch=lambda epoch: epochs.append(epoch.number), checkpoint=tmp_path
+    )
     with pytest.raises(Cancelled):
         train_model(*patients, split, recipe, replace(run, cancelled=lambda: len(epochs) == 2))
     resumed = train_model(*patients, split, recipe, run)
     assert epochs == [1, 2, 3]
-    unbroken = train_model(*patients, split, recipe, Run("cpu"))
+    unbroken = train_model(*patients, split, recipe, TrainingRun("cpu"))
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
     with pytest.raises(CircWaveError, match="no checkpoint of this training"):
         train_model(*patients, split, recipe, replace(run, seed=1))
@@ -126,7 +130,9 @@ def test_a_patient_on_both_sides_is_refused(patients):
 
 def test_training_can_be_cancelled(patients):
     with pytest.raises(Cancelled):
-        train_model(*patients, held_out_split(*patients), BRIEF, Run(cancelled=lambda: True))
+        train_model(
+            *patients, held_out_split(*patients), BRIEF, TrainingRun(cancelled=lambda: True)
+        )
 
 
 def test_the_model_replaces_no_input(labelled, capsys):

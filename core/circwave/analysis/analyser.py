@@ -76,8 +76,8 @@ class Analyser:
 
     def grade_window(self, image: NDArray[Any], geometry: Geometry) -> BScanResult:
         """Grade an already preprocessed image, such as one rebuilt from sub-bands. Not screened."""
-        (reading,) = self._runner.read(image[None])
-        return settled(judge_bscan(0, reading._replace(faults=None), self.model, geometry))
+        (prediction,) = self._runner.read(image[None])
+        return settled(judge_bscan(0, prediction._replace(faults=None), self.model, geometry))
 
     def _graded(
         self, places: Sequence[Place], heatmaps: bool, cancelled: Callable[[], bool] | None = None
@@ -107,7 +107,7 @@ def _judged(places: Sequence[Place], runner: Runner, screens: bool) -> list[BSca
         if isinstance(seen, str):
             results.append(BScanResult(index, UNGRADABLE, seen))
             continue
-        reading = seen.reading if screens else seen.reading._replace(faults=None)
+        prediction = seen.prediction if screens else seen.prediction._replace(faults=None)
         grainy = screens and screening.is_grainy(seen.window)
-        results.append(judge_bscan(index, reading, runner.model, seen.window.geometry, grainy))
+        results.append(judge_bscan(index, prediction, runner.model, seen.window.geometry, grainy))
     return results

@@ -8,7 +8,7 @@ import numpy as np
 from circwave.analysis import screening
 from circwave.analysis.outlines import outline
 from circwave.analysis.relocation import layer_guide
-from circwave.analysis.runner import Reading
+from circwave.analysis.runner import Prediction
 from circwave.findings import FINDINGS, NEOVASCULAR, OTHER_DISEASES, OUTLINED, by_urgency
 from circwave.masks import Mask
 from circwave.model.model import Model
@@ -26,24 +26,28 @@ UNFAMILIAR = "The retina is unlike those that the model learnt from."
 
 
 def judge_bscan(
-    index: int, reading: Reading, model: Model, geometry: Geometry, grainy: bool = False
+    index: int, prediction: Prediction, model: Model, geometry: Geometry, grainy: bool = False
 ) -> BScanResult:
     """What one model makes of a B-scan. `settled` has the last word."""
-    if fault := screening.refusal(reading):
+    if fault := screening.refusal(prediction):
         return BScanResult(index, UNGRADABLE, fault)
-    chances = dict(zip(model.classes, reading.probabilities.tolist(), strict=True))
+    chances = dict(zip(model.classes, prediction.probabilities.tolist(), strict=True))
     others = {name: chances[name] for name in OTHER_DISEASES if name in chances}
     likeliest = max(chances, key=chances.__getitem__)
-    signs = {} if reading.signs is None else dict(zip(SIGNS, reading.signs.tolist(), strict=False))
+    signs = (
+        {}
+        if prediction.signs is None
+        else dict(zip(SIGNS, prediction.signs.tolist(), strict=False))
+    )
     thresholds = model.calibration.thresholds
     sureness = sum(others.values()) if likeliest in others else chances[likeliest]
     if signs.get(UNKNOWN_DISEASE, 0) >= thresholds[UNKNOWN_DISEASE]:
         doubt: str | None = OTHER_DISEASE
-    elif screening.chance_of_fault(reading) >= screening.DOUBT_FROM:
+    elif screening.chance_of_fault(prediction) >= screening.DOUBT_FROM:
         doubt = POOR
     elif grainy and likeliest == NORMAL:
         doubt = TOO_GRAINY
-    elif reading.ood_score > 1:
+    elif prediction.ood_score > 1:
         doubt = UNFAMILIAR
     elif sureness < (SURE_OF_NORMAL if likeliest == NORMAL else SURE_OF_DISEASE):
         doubt = close_call(chances)
@@ -56,8 +60,10 @@ def judge_bscan(
         signs[likeliest] = max(sureness, signs.get(likeliest, 0), thresholds[likeliest])
     found = {name for name in FINDINGS if name in signs and signs[name] >= thresholds[name]}
     faint, mask = {name for name in found if signs[name] < CLEAR_SIGN}, None
-    if reading.lesions is not None and reading.lines is not None:
-        mask, faint_lesions = outline(reading.lesions, reading.lines[1, 0], geometry, thresholds)
+    if prediction.lesions is not None and prediction.lines is not None:
+        mask, faint_lesions = outline(
+            prediction.lesions, prediction.lines[1, 0], geometry, thresholds
+        )
         found, faint = found.union(mask.findings), faint | faint_lesions
     usual = {name: chance for name, chance in chances.items() if name not in others}
     total = sum(usual.values())
@@ -67,13 +73,13 @@ def judge_bscan(
         doubt,
         {name: chance / total if total else 1 / len(usual) for name, chance in usual.items()},
         by_urgency(found),
-        Evidence(dict(zip(model.diseases, reading.heat, strict=True)), geometry),
-        extent=float((reading.heat.max((0, 1)) >= WARM).mean()),
+        Evidence(dict(zip(model.diseases, prediction.heat, strict=True)), geometry),
+        extent=float((prediction.heat.max((0, 1)) >= WARM).mean()),
         other_chances=others,
         faint=frozenset(faint & found),
         mask=mask,
         poor=doubt in (POOR, TOO_GRAINY),
-        guide=None if reading.lines is None else layer_guide(reading.lines, geometry),
+        guide=None if prediction.lines is None else layer_guide(prediction.lines, geometry),
     )
 
 

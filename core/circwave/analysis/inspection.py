@@ -7,7 +7,7 @@ import numpy as np
 
 from circwave.analysis import screening
 from circwave.analysis.relocation import MOST_ASTRAY, relocated, share_astray
-from circwave.analysis.runner import Reading, Runner
+from circwave.analysis.runner import Prediction, Runner
 from circwave.preprocessing.pipeline import ADAPTIVE, Preprocessed, cut_window, overview, preprocess
 from circwave.scan import Pattern, Scan
 
@@ -16,11 +16,11 @@ Place = tuple[Scan, int]  # one B-scan
 
 class Inspection(NamedTuple):
     window: Preprocessed
-    reading: Reading
+    prediction: Prediction
 
 
 def inspect(places: Sequence[Place], runner: Runner) -> list[Inspection | str]:
-    """For each B-scan the model's reading, or why it was not asked."""
+    """For each B-scan the model's prediction, or why it was not asked."""
     windows = [_window(place, runner) for place in places]
     seen = iter(_read([window for window in windows if not isinstance(window, str)], runner))
     firsts = [window if isinstance(window, str) else next(seen) for window in windows]
@@ -45,17 +45,17 @@ def _window(place: Place, runner: Runner) -> Preprocessed | str:
 
 
 def _read(windows: Sequence[Preprocessed], runner: Runner) -> list[Inspection]:
-    readings = runner.read(np.stack([window.image for window in windows])) if windows else ()
+    predictions = runner.read(np.stack([window.image for window in windows])) if windows else ()
     return [
-        Inspection(window, screening.with_closure(reading, window.retina))
-        for window, reading in zip(windows, readings, strict=True)
+        Inspection(window, screening.with_closure(prediction, window.retina))
+        for window, prediction in zip(windows, predictions, strict=True)
     ]
 
 
 def _second_try(first: Inspection, scan: Scan, runner: Runner) -> Inspection:
     """Kept only if the retina then sits better. What was refused gets no second chance."""
-    lines = first.reading.lines
-    if lines is None or share_astray(lines) <= MOST_ASTRAY or screening.refusal(first.reading):
+    lines = first.prediction.lines
+    if lines is None or share_astray(lines) <= MOST_ASTRAY or screening.refusal(first.prediction):
         return first
     whole = overview(first.window.retina)
     (seen,) = runner.read(whole.image[None], second_look=False)
@@ -63,6 +63,6 @@ def _second_try(first: Inspection, scan: Scan, runner: Runner) -> Inspection:
     retina = relocated(whole.retina, seen.lines, whole.geometry)
     method = runner.model.extractor.design.preprocessing
     (second,) = _read([cut_window(retina, scan.spacing.axial, method)], runner)
-    assert second.reading.lines is not None
-    better = share_astray(second.reading.lines) < share_astray(lines)
-    return second if better and not screening.refusal(second.reading) else first
+    assert second.prediction.lines is not None
+    better = share_astray(second.prediction.lines) < share_astray(lines)
+    return second if better and not screening.refusal(second.prediction) else first

@@ -20,7 +20,7 @@ FRAME = 1.5  # rows; a line nearer than this to the window's edge may lie beyond
 def share_astray(lines: NDArray[np.float32]) -> float:
     """The share of a window in which the retina is not where it should be.
 
-    `lines` are a reading's: (ILM or Bruch's membrane, row or spread, column).
+    `lines` are a prediction's: (ILM or Bruch's membrane, row or spread, column).
     """
     (ilm, _), (bruch, _) = lines
     return float(np.mean((abs(bruch - ABOVE - USUAL_DEPTH) > ASTRAY) | (ilm < FRAME)))

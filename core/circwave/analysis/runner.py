@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from circwave.devices import CPU, on_device_or_cpu
 from circwave.model.folding import fold_batch_norm
-from circwave.model.model import Model, Readout
+from circwave.model.model import Model, ModelOutput
 
 CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
 GPU_BATCH = 32  # small, since every lane may have one on a 4 GB card at once
@@ -19,8 +19,8 @@ CLEAR = 0.97  # a likeliest class below this earns a second look
 _one_at_a_time = Lock()  # on Apple's GPU, two threads in torch at once can end the process
 
 
-class Reading(NamedTuple):
-    """One row of a model's `Readout`, on the host."""
+class Prediction(NamedTuple):
+    """One row of a `ModelOutput`, on the host."""
 
     probabilities: NDArray[np.float32]
     ood_score: float
@@ -41,8 +41,8 @@ class Runner:
     def batch_size(self) -> int:
         return CPU_BATCH if self.device == CPU else GPU_BATCH
 
-    def read(self, images: NDArray[Any], second_look: bool = True) -> list[Reading]:
-        def work(device: torch.device) -> list[Reading]:
+    def read(self, images: NDArray[Any], second_look: bool = True) -> list[Prediction]:
+        def work(device: torch.device) -> list[Prediction]:
             with _one_at_a_time if device.type == "mps" else nullcontext():
                 return self._read_on(device, images, second_look)
 
@@ -50,27 +50,27 @@ class Runner:
 
     def _read_on(
         self, device: torch.device, images: NDArray[Any], second_look: bool
-    ) -> list[Reading]:
+    ) -> list[Prediction]:
         if device == CPU:
             self.device = CPU  # a GPU that failed once is not asked again
         with self._lock:
             if device not in self._copies:
                 self._copies[device] = deepcopy(self._copies[CPU]).to(device)
         model, batch = self._copies[device], torch.from_numpy(images).to(device)
-        readout: Readout = model(batch, heatmaps=True)
+        output: ModelOutput = model(batch, heatmaps=True)
         if second_look:
-            _look_again(model, batch, readout)
-        columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in readout]
-        if not readout.probabilities.isfinite().all():
+            _look_again(model, batch, output)
+        columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in output]
+        if not output.probabilities.isfinite().all():
             raise RuntimeError("the model gave probabilities that are not numbers")
-        return [Reading(*row) for row in zip(*columns, strict=True)]
+        return [Prediction(*row) for row in zip(*columns, strict=True)]
 
 
-def _look_again(model: Model, images: torch.Tensor, readout: Readout) -> None:
+def _look_again(model: Model, images: torch.Tensor, output: ModelOutput) -> None:
     """Average close calls with their mirror image, so that left and right eyes fare alike."""
-    close = readout.probabilities.amax(1) < CLEAR
+    close = output.probabilities.amax(1) < CLEAR
     if close.any():
-        for first, second in zip(readout, model(images[close].flip(2)), strict=True):
+        for first, second in zip(output, model(images[close].flip(2)), strict=True):
             if first is not None and second is not None:
                 mirrored = second.flip(-1) if second.ndim > 2 else second
                 first[close] = ((first[close].float() + mirrored) / 2).to(first.dtype)

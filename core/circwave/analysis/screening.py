@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.analysis.runner import Reading
+from circwave.analysis.runner import Prediction
 from circwave.networks.base import FAULTS
 from circwave.preprocessing.pipeline import Preprocessed
 from circwave.preprocessing.retina import Retina
@@ -50,21 +50,21 @@ def _grain(window: NDArray[np.uint8]) -> float:
     return steps / max(float(layers.std(0).mean()), 1e-3)
 
 
-def with_closure(reading: Reading, retina: Retina) -> Reading:
+def with_closure(prediction: Prediction, retina: Retina) -> Prediction:
     """A circle ends where it began. The network, which sees the scan flattened, cannot tell."""
-    if reading.faults is None:
-        return reading
+    if prediction.faults is None:
+        return prediction
     gap = max(abs(line[0] - line[-1]) for line in (retina.surface, retina.band))
-    odds = reading.faults.copy()
+    odds = prediction.faults.copy()
     odds[FAULTS.index("circle")] *= 5 if gap < 0.1 * retina.thickness else 0.2
-    return reading._replace(faults=odds / odds.sum())
+    return prediction._replace(faults=odds / odds.sum())
 
 
-def chance_of_fault(reading: Reading) -> float:
-    return 0.0 if reading.faults is None else 1 - float(reading.faults[0])
+def chance_of_fault(prediction: Prediction) -> float:
+    return 0.0 if prediction.faults is None else 1 - float(prediction.faults[0])
 
 
-def refusal(reading: Reading) -> str | None:
-    if reading.faults is None or chance_of_fault(reading) < REFUSE_FROM:
+def refusal(prediction: Prediction) -> str | None:
+    if prediction.faults is None or chance_of_fault(prediction) < REFUSE_FROM:
         return None
-    return REASONS[FAULTS[1 + int(reading.faults[1:].argmax())]]
+    return REASONS[FAULTS[1 + int(prediction.faults[1:].argmax())]]

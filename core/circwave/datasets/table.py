@@ -22,7 +22,7 @@ BLANKS = frozenset({"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "non
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     path: Path
     label: str
     patient: str | None
@@ -31,7 +31,7 @@ class Row:
     place: str  # the file and line, for messages
 
 
-def read_table(table: Path) -> Iterator[Row]:
+def read_table(table: Path) -> Iterator[TableRow]:
     """Relative paths start at the table's folder. Rows above the header are passed over."""
     try:
         text = table.read_text(encoding="utf-8-sig")
@@ -48,7 +48,7 @@ def read_table(table: Path) -> Iterator[Row]:
                 if tidy(row[name]) in BLANKS - {"none", "unknown"}:
                     raise CircWaveError(f"{place}: the {name} is missing.")
             patient = row.get("patient", "")
-            yield Row(
+            yield TableRow(
                 path=_locate(table.parent / row["path"].replace("\\", "/"), listing, place),
                 label=tidy(row["label"]),
                 patient=None if tidy(patient) in BLANKS else patient,

@@ -29,7 +29,7 @@ class Calibration:
     thresholds: Mapping[str, float] = field(default_factory=lambda: dict(THRESHOLDS))
 
 
-class Readout(NamedTuple):
+class ModelOutput(NamedTuple):
     """One row for each image."""
 
     probabilities: Tensor
@@ -61,7 +61,7 @@ class Model(nn.Module):
         return self.svm.vectors.device
 
     @torch.no_grad()
-    def forward(self, images: Tensor, heatmaps: bool = False) -> Readout:
+    def forward(self, images: Tensor, heatmaps: bool = False) -> ModelOutput:
         activations: Activations = self.extractor(images)
         features = activations.features
         faults, signs, heat = activations.faults, activations.signs, None
@@ -71,7 +71,7 @@ class Model(nn.Module):
             heat = (
                 (heat * heat.sqrt()).mul_(TYPICAL_HEAT).tanh_().mul_(255).round_().to(torch.uint8)
             )
-        return Readout(
+        return ModelOutput(
             (self.svm(features) * self.calibration.sharpness).softmax(1),
             self.distances(features) / self.calibration.farthest,
             None if faults is None else faults.softmax(1),

@@ -84,4 +84,6 @@ def _upgrade_from_1(description: dict[str, Any]) -> None:
     design, calibration = description["design"], description["calibration"]
     if design["preprocessing"] == "adaptive":
         design["preprocessing"] = "compact"
+    if design["network"] == "lesion":
+        design["network"] = "residual"
     calibration["taught"] = (NEOVASCULAR,) if calibration.pop("knows_neovascular") else ()

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 NETWORKS = {
     "convnext": ("convnext", "ConvNext"),
-    "lesion": ("lesion", "LesionNetwork"),
     "paper": ("paper", "PaperNetwork"),
+    "residual": ("residual", "ResidualNetwork"),
     "resnet18": ("resnet", "ResNet18"),
     "vgg16": ("vgg", "Vgg16"),
     "vgg19": ("vgg", "Vgg19"),

@@ -12,7 +12,7 @@ VITREOUS = 24.0
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class RenderedBScan:
     pixels: NDArray[np.uint8]
     ilm: NDArray
     rpe: NDArray
@@ -34,7 +34,7 @@ class Camera:
         self._choroid = np.tanh(_grain(larger, 4.0, random) + 0.4 * self._mottle + 0.4)
         self._rows = np.arange(shape[0], dtype=np.float32)[:, None]
 
-    def section(self, macula: Macula, x: NDArray, y: NDArray) -> Section:
+    def section(self, macula: Macula, x: NDArray, y: NDArray) -> RenderedBScan:
         """The B-scan whose columns lie at `x`, `y`."""
         bruch = 0.56 * self._shape[0] + macula.wall(x, y) / self._axial
         layers = macula.layers(x, y)
@@ -61,7 +61,7 @@ class Camera:
         picture += self._noise * (6.5 + 0.05 * picture) * self._window(self._speckle)
         drusen = (self._rows > top["drusen"]) & (self._rows < bruch)
         pixels = np.clip(picture, 0, 255).astype(np.uint8)
-        return Section(pixels, edges[0], top["drusen"], bruch, drusen, cysts)
+        return RenderedBScan(pixels, edges[0], top["drusen"], bruch, drusen, cysts)
 
     def _stack(self, edges: NDArray, greys: NDArray) -> NDArray:
         """Bands of grey between edges that fall anywhere within a pixel."""

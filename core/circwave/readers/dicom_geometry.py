@@ -7,7 +7,7 @@ from pydicom import uid
 
 from circwave.readers import geometry
 from circwave.readers.dicom_header import Frame
-from circwave.scan import Grid
+from circwave.scan import VoxelGrid
 
 _MEASURES = "PixelMeasuresSequence"
 _TO_GRID = np.diag([-1.0, -1, 1, 1])  # DICOM's x and y grow to the left and to the back
@@ -68,7 +68,7 @@ def stated_step(frames: Sequence[Frame]) -> float | None:
     return None
 
 
-def grid(frames: Sequence[Frame]) -> Grid:
+def grid(frames: Sequence[Frame]) -> VoxelGrid:
     """As ITK reads the files, placeholders and all: one in its own order, several by position."""
     instance = frames[0].instance
     count, rows, columns = instance.shape
@@ -77,7 +77,7 @@ def grid(frames: Sequence[Frame]) -> Grid:
         # ITK looks for this class's geometry in functional groups alone.
         own = tuple(frame.index for frame in frames) if one_file else None
         slices = count if one_file else len(frames)
-        return Grid((columns, rows, slices), _TO_GRID, places=own)
+        return VoxelGrid((columns, rows, slices), _TO_GRID, places=own)
     turn = np.array(_orientation(frames[0])).reshape(2, 3)
     if not np.linalg.norm(np.cross(*turn)) > 0.5:
         turn = np.eye(3)[:2]
@@ -96,7 +96,7 @@ def grid(frames: Sequence[Frame]) -> Grid:
     )
     affine = np.eye(4)
     affine[:3] = np.column_stack([turn[0] * lateral, turn[1] * axial, normal * step, corners[0]])
-    return Grid((columns, rows, count), _TO_GRID @ affine, places=tuple(places))
+    return VoxelGrid((columns, rows, count), _TO_GRID @ affine, places=tuple(places))
 
 
 def _orientation(frame: Frame) -> list[float]:

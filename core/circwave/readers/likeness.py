@@ -114,7 +114,7 @@ def _with_blinks(
     return [f for f in span if f in chosen or (seen[f].spectrum is None and not seen[f].light)]
 
 
-def _glance(file: Path, layout: screen.Layout | None) -> _Glance:
+def _glance(file: Path, layout: screen.ScreenLayout | None) -> _Glance:
     try:
         picture = read_picture(file)
     except CircWaveError:

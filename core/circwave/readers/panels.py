@@ -8,7 +8,14 @@ import numpy as np
 
 from circwave.readers.appearance import band_contrast
 from circwave.readers.pixels import Grey
-from circwave.readers.screen import CONTRAST, PLAIN, WHITE, Layout, longest_run, on_either_side
+from circwave.readers.screen import (
+    CONTRAST,
+    PLAIN,
+    WHITE,
+    ScreenLayout,
+    longest_run,
+    on_either_side,
+)
 
 _SMALLEST = 96  # pixels a side of a B-scan
 _NARROWEST_PANEL = 24  # columns; scanners leave thinner streaks at the end of a B-scan
@@ -22,11 +29,11 @@ _WHOLLY_LIT = 0.95  # no retina fills its picture so
 _TEXTURE = 2  # grey levels by which the columns of a panel vary; a painted margin's do not
 
 
-def find_panel(picture: Grey) -> Layout | None:
+def find_panel(picture: Grey) -> ScreenLayout | None:
     return on_either_side(picture, _panel_on_left) if min(picture.shape) >= _SMALLEST else None
 
 
-def _panel_on_left(picture: Grey) -> Layout | None:
+def _panel_on_left(picture: Grey) -> ScreenLayout | None:
     rows, columns = picture.shape
     sample = picture[rows // 16 : rows * 3 // 4 : max(1, rows // 64)]
     reach = max(3, rows // 60)
@@ -71,7 +78,7 @@ def _is_seam(sample: Grey, edge: int) -> bool:
     return bool((drop >= CONTRAST).mean() >= _UNBROKEN and abrupt >= _UNBROKEN * drop.mean())
 
 
-def _parted_at(picture: Grey, edge: int, lit: np.ndarray, vitreous: int) -> Layout | None:
+def _parted_at(picture: Grey, edge: int, lit: np.ndarray, vitreous: int) -> ScreenLayout | None:
     rows, columns = picture.shape
     inside = np.flatnonzero(lit[:edge])
     if len(inside) < _NARROWEST_PANEL or inside[-1] < edge - 1 - _GUTTER * rows:
@@ -94,4 +101,4 @@ def _parted_at(picture: Grey, edge: int, lit: np.ndarray, vitreous: int) -> Layo
     filled[down] = True
     tall = longest_run(filled)
     top = 0 if tall.start <= rows // 30 else tall.start
-    return Layout((down, across), (slice(top, tall.stop), slice(edge, columns)))
+    return ScreenLayout((down, across), (slice(top, tall.stop), slice(edge, columns)))

@@ -20,7 +20,7 @@ PLAIN = 20  # grey levels by which a row of one colour varies, after JPEG
 
 
 @dataclass(frozen=True)
-class Layout:
+class ScreenLayout:
     fundus: Area
     bscan: Area
 
@@ -29,12 +29,14 @@ def may_be_export(rows: int, columns: int) -> bool:
     return rows >= 192 and columns >= _NARROWEST * rows
 
 
-def find_layout(picture: Grey) -> Layout | None:
+def find_layout(picture: Grey) -> ScreenLayout | None:
     """Records are named by what this cuts out: new kinds of layout belong in `panels`."""
     return on_either_side(picture, _fundus_on_left) if may_be_export(*picture.shape) else None
 
 
-def on_either_side(picture: Grey, on_left: Callable[[Grey], Layout | None]) -> Layout | None:
+def on_either_side(
+    picture: Grey, on_left: Callable[[Grey], ScreenLayout | None]
+) -> ScreenLayout | None:
     if layout := on_left(picture):
         return layout
     if (mirrored := on_left(picture[:, ::-1])) is None:
@@ -44,7 +46,7 @@ def on_either_side(picture: Grey, on_left: Callable[[Grey], Layout | None]) -> L
         (down, slice(width - across.stop, width - across.start))
         for down, across in (mirrored.fundus, mirrored.bscan)
     )
-    return Layout(fundus, bscan)
+    return ScreenLayout(fundus, bscan)
 
 
 def rows_without_captions(bscan: Grey) -> slice:
@@ -57,7 +59,7 @@ def same_fundus(first: Grey, second: Grey) -> bool:
     return bool((np.abs(first.astype(np.int16) - second) <= 12).mean() > 0.85)
 
 
-def _fundus_on_left(picture: Grey) -> Layout | None:
+def _fundus_on_left(picture: Grey) -> ScreenLayout | None:
     if (seam := _seam(picture)) is None:
         return None
     edge, vitreous = seam
@@ -78,7 +80,9 @@ def _fundus_on_left(picture: Grey) -> Layout | None:
     if abs(width - height) <= slack:
         width = height = min(max(width, height), len(picture) - top)
     down = slice(top, top + height)
-    return Layout((down, slice(left, left + width)), (down, slice(left + width, picture.shape[1])))
+    return ScreenLayout(
+        (down, slice(left, left + width)), (down, slice(left + width, picture.shape[1]))
+    )
 
 
 def _seam(picture: Grey) -> tuple[int, int] | None:

@@ -13,7 +13,7 @@ from circwave.readers.levels import Levels, Window, levels_for, levels_for_bytes
 from circwave.readers.palettes import Palette, palette_of
 from circwave.readers.panels import find_panel
 from circwave.readers.pixels import Grey, narrowed, stack
-from circwave.readers.screen import Area, Layout
+from circwave.readers.screen import Area, ScreenLayout
 from circwave.scan import Former, Fundus, Scan
 
 FALSE_COLOUR = "The picture is in false colour, which was turned back into grey."
@@ -168,7 +168,7 @@ def as_grey(values: np.ndarray) -> Grey:
     return levels(values) if levels else narrowed(values)[0]
 
 
-def _layout(grey: Grey, square: Layout | None) -> Layout | None:
+def _layout(grey: Grey, square: ScreenLayout | None) -> ScreenLayout | None:
     if (layout := _better(square, find_panel(grey))) and _has_the_retina(grey, layout):
         return layout
     rows, columns = grey.shape
@@ -180,7 +180,7 @@ def _layout(grey: Grey, square: Layout | None) -> Layout | None:
     return square
 
 
-def _better(square: Layout | None, panel: Layout | None) -> Layout | None:
+def _better(square: ScreenLayout | None, panel: ScreenLayout | None) -> ScreenLayout | None:
     """The square, unless it leaves a strip of the fundus picture in the B-scan."""
     if square is None or panel is None:
         return square or panel
@@ -189,17 +189,17 @@ def _better(square: Layout | None, panel: Layout | None) -> Layout | None:
     return panel if left_in > (down.stop - down.start) / 20 else square
 
 
-def _has_the_retina(grey: Grey, layout: Layout) -> bool:
+def _has_the_retina(grey: Grey, layout: ScreenLayout) -> bool:
     """A B-scan in black on white is a lit panel too, beside which a fundus picture is dark."""
     panel = grey[layout.fundus]
     return not is_black_on_white(panel) or darkness(grey[layout.bscan]) > darkness(~panel)
 
 
-def layout_of(grey: Grey) -> Layout | None:
+def layout_of(grey: Grey) -> ScreenLayout | None:
     return _layout(grey, screen.find_layout(grey))
 
 
-def _with_cut(scan: Scan, first: Picture, layout: Layout) -> Scan:
+def _with_cut(scan: Scan, first: Picture, layout: ScreenLayout) -> Scan:
     uncut = np.dstack([as_grey(first.values)] * 3) if first.rgb is None else first.rgb
     down, across = layout.bscan
     note = (

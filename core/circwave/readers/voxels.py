@@ -18,7 +18,7 @@ from circwave.readers.pixels import Grey, stack
 from circwave.readers.series import Series, Shape, header
 from circwave.readers.streams import read_exactly
 from circwave.readers.tissue import Picture, Source, white_on_black, with_tissue
-from circwave.scan import Grid, Scan, Spacing
+from circwave.scan import Scan, Spacing, VoxelGrid
 
 TURNED = "The B-scans were stored upside down, and were turned upright."
 NO_SPACING = "The file's spacing is not that of an OCT scan, so it counts as unknown."
@@ -87,7 +87,7 @@ def series_of(path: Path, format: str, voxels: Voxels) -> list[Series]:
         (count, rows, columns),
         spacing=spacing,
         notes=(NO_SPACING,) if stated and spacing.axial is None else (),
-        grid=Grid((i, j, k), affine, axes, nifti_header=voxels.nifti_header),
+        grid=VoxelGrid((i, j, k), affine, axes, nifti_header=voxels.nifti_header),
     )
     files = tuple(dict.fromkeys((path, voxels.file)))
     return [Series(path, format, described, partial(_fill, voxels, levels), files)]
@@ -204,7 +204,7 @@ def beside(path: Path, name: str) -> Path:
 
 
 def affine_of(steps: np.ndarray, origin: np.ndarray, signs: tuple[int, int, int]) -> np.ndarray:
-    """From each axis's step in millimetres. `signs` turn the file's space into a `Grid`'s."""
+    """From each axis's step in millimetres. `signs` turn the file's space into a `VoxelGrid`'s."""
     affine = np.eye(4)
     steps, origin = steps[:3, :3], origin[:3]
     affine[: steps.shape[1], : len(steps)] = steps.T

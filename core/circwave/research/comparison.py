@@ -24,7 +24,7 @@ from circwave.training.kernel_search import inner_folds
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES, Recipe
 
-OWN_RECIPES = {"residual": "default", "convnext": "convnext"}
+OWN_RECIPES = ("residual", "convnext")
 WORK = "circwave-folds"
 Progress = Callable[[str, float, int], None]  # a stage, how much of it is done, its total
 
@@ -85,7 +85,7 @@ def compare(
 
 def recipe_for(arm: Arm, protocol: Protocol) -> Recipe:
     """The product's networks are trained as they are for it; the others as in the paper."""
-    base = RECIPES[OWN_RECIPES.get(arm.network, "paper")]
+    base = RECIPES[arm.network if arm.network in OWN_RECIPES else "paper"]
     design = base.design
     own = design.transform_settings if arm.transform == design.transform else {}
     design = replace(design, transform=arm.transform, transform_settings={**own, **arm.settings})

@@ -20,9 +20,9 @@ from circwave.model.extractor import Extractor
 from circwave.model.svm import Svm, fit_svm
 from circwave.networks.vgg import Vgg, has_batch_norm, read_weights
 from circwave.research import illustrations
+from circwave.research.band_cache import CachingExtractor
 from circwave.research.outcome import FoldOutcome
 from circwave.research.plan import MLP, Protocol, svm_name
-from circwave.research.remembering import RememberingExtractor
 from circwave.training.classifier import classed_rows
 from circwave.training.kernel_search import best_settings, inner_folds
 from circwave.training.loop import Epoch, features_of, train_network
@@ -111,10 +111,10 @@ def _run(task: FoldTask, device: torch.device) -> FoldOutcome:
 
 def build_extractor(recipe: Recipe, classes: int, weights_file: Path | None) -> Extractor:
     if not (weights_file and recipe.design.network.startswith("vgg")):
-        return RememberingExtractor(recipe.design, classes)
+        return CachingExtractor(recipe.design, classes)
     weights = read_weights(weights_file)
     design = replace(recipe.design, network_settings={"batch_norm": has_batch_norm(weights)})
-    extractor = RememberingExtractor(design, classes)
+    extractor = CachingExtractor(design, classes)
     assert isinstance(extractor.network, Vgg)
     extractor.network.use_as_feature_extractor(weights)
     return extractor

@@ -23,7 +23,7 @@ from circwave.scan import Scan
 from circwave.training.loop import Epoch
 from circwave.training.recipes import RECIPES, Recipe, adapting
 from circwave.training.start import Start
-from circwave.training.train import Run, split_among_unseen, train_model
+from circwave.training.train import TrainingRun, split_among_unseen, train_model
 
 HELD_OUT = 0.25
 FEW_PATIENTS = 10  # of a class; with fewer, a bootstrap interval is too narrow to trust
@@ -84,7 +84,7 @@ def run_trial(
     unseen = np.isin(chosen, unseen_by(current, data.examples, groups))
     split = split_among_unseen(taught.targets, groups[chosen], np.flatnonzero(unseen), HELD_OUT)
     start = Start.of(current.model, current.info) if request.adapt else None
-    run = Run(request.device, 0, start, partial(step, "Preprocessing"), on_epoch, cancelled)
+    run = TrainingRun(request.device, 0, start, partial(step, "Preprocessing"), on_epoch, cancelled)
     with parallel_config(backend="threading"):  # a window starts no copies of itself
         model = train_model(taught, groups[chosen], split, _recipe(request, current), run)
     step("Saving", 0, 1)
@@ -123,7 +123,7 @@ def run_trial(
 def _recipe(request: Request, current: Analyser) -> Recipe:
     """Small batches, since a clinic's scans are few and each epoch must still be several steps."""
     design = current.model.extractor.design
-    recipe = adapting(design) if request.adapt else RECIPES["default"]
+    recipe = adapting(design) if request.adapt else RECIPES["residual"]
     return replace(
         recipe,
         epochs=request.epochs,

@@ -12,7 +12,7 @@ from circwave.model.extractor import Extractor
 from circwave.training.augment import Augmenter
 from circwave.training.prepared import CANVAS, PreparedSet, class_chances
 from circwave.training.recipes import Recipe
-from circwave.training.sample import Outlines, SampleKind
+from circwave.training.sample import OutlineQuality, SampleKind
 
 KIND_SHARES = {
     SampleKind.REAL: 0.40,
@@ -104,7 +104,7 @@ class Batches:
 def balanced_chances(labels: NDArray[Any]) -> NDArray[np.float64]:
     """Each kind gets its share, and within a kind the rare classes get more than their count."""
     chances = np.zeros(len(labels))
-    favour = np.where(labels["outlines"] == Outlines.POLYGONS, POLYGONS_FAVOURED, 1)
+    favour = np.where(labels["outlines"] == OutlineQuality.POLYGONS, POLYGONS_FAVOURED, 1)
     for kind, share in KIND_SHARES.items():
         if (rows := labels["kind"] == kind).any():
             chances[rows] = share * class_chances(labels["target"][rows], favour[rows])

@@ -16,7 +16,7 @@ from circwave.networks.base import SIGNS, Activations, Network
 from circwave.networks.evidence import EvidenceNetwork
 from circwave.training import pixel_labels as bits
 from circwave.training.batches import Batch
-from circwave.training.sample import ABNORMAL, Outlines, SampleKind, Sign
+from circwave.training.sample import ABNORMAL, OutlineQuality, SampleKind, Sign
 
 SMOOTHING = 0.03  # a few of the labels are wrong
 NO_EVIDENCE = -5.0  # log-odds of a lesion where the maps are zero
@@ -64,7 +64,7 @@ def lesion_loss(logits: Tensor, labels: Tensor, outlines: Tensor) -> Tensor:
     truth = ((labels & bits.LESION)[:, None] == values[:, None, None]) * known
     log_chances = logits.contiguous().log_softmax(1)
     chances, inside = log_chances[:, 1:].exp() * known, truth[:, 1:]
-    weight = torch.where(outlines == Outlines.POLYGONS, POLYGON_WEIGHT, 1.0)
+    weight = torch.where(outlines == OutlineQuality.POLYGONS, POLYGON_WEIGHT, 1.0)
     shared, total = (weight @ area.sum((2, 3)) for area in (chances * inside, chances + inside))
     dice = (2 * shared + DICE_SLACK) / (total + DICE_SLACK)
     return 3 * -(log_chances * truth).sum() / known.sum().clamp(min=1) + 1.5 * (1 - dice.mean())
@@ -110,7 +110,7 @@ def _heat_loss(
     pointing = -shares.masked_fill(~inside, -30).logsumexp(1)
     healthy = batch.target == normal
     return (
-        2 * _mean_of(errors, batch.outlines >= Outlines.MASK)
+        2 * _mean_of(errors, batch.outlines >= OutlineQuality.MASK)
         + 0.1 * _mean_of(pointing, (batch.outlines > 0) & inside.any(1) & ~healthy)
         + _mean_of(maps.mean((1, 2, 3)), healthy)
     )

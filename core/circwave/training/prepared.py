@@ -47,13 +47,13 @@ LABELS = np.dtype(
         ("target", "i2"),
         ("fault", "i1"),
         ("signs", "i1", len(SIGNS)),  # each a `Sign`
-        ("outlines", "i1"),  # an `Outlines`
+        ("outlines", "i1"),  # an `OutlineQuality`
         ("lesions", "?", len(OUTLINED)),  # whether its mask has any of each
         ("picture", "i8"),  # the parent's `picture_digest`
         ("usable", "?"),  # false for a variant that came out blank
     ]
 )
-Job = tuple[int, SampleKind]  # a row to fill, and with what
+Slot = tuple[int, SampleKind]  # a row to fill, and with what
 
 
 class PreparedSet:
@@ -86,8 +86,8 @@ def prepare(
     on_progress: Callable[[int, int], None] | None = None,
 ) -> PreparedSet:
     """Fill an existing folder. `on_progress(done, total)` may raise to stop."""
-    jobs = _plan(examples, classes, recipe.variants, np.random.default_rng(seed))
-    total = sum(map(len, jobs))
+    slots = _plan(examples, classes, recipe.variants, np.random.default_rng(seed))
+    total = sum(map(len, slots))
     method = recipe.design.preprocessing
     shapes = {"images": image_shape(method)}
     if recipe.augment:
@@ -99,7 +99,7 @@ def prepare(
     # Variants are mostly Python, which only processes spread over cores.
     pool = Parallel(-1, prefer="processes" if total > 4000 else "threads", return_as="generator")
     tasks = (
-        delayed(_fill)(example, parent, jobs[parent], classes, method, folder, tuple(shapes), seed)
+        delayed(_fill)(example, parent, slots[parent], classes, method, folder, tuple(shapes), seed)
         for parent, example in enumerate(examples)
     )
     done = 0
@@ -126,8 +126,8 @@ def _plan(
     classes: Sequence[str],
     variants: float,
     random: np.random.Generator,
-) -> list[list[Job]]:
-    jobs = [[(row, SampleKind.REAL)] for row in range(len(examples))]
+) -> list[list[Slot]]:
+    slots = [[(row, SampleKind.REAL)] for row in range(len(examples))]
     labels, kinds = np.array([example.label for example in examples]), possible_kinds(classes)
     shares = np.array([VARIANT_SHARES[kind] for kind in kinds])
     count = min(int(variants * len(examples)), MOST_VARIANTS)
@@ -138,28 +138,28 @@ def _plan(
             for parent in random.choice(
                 fit, wanted, p=class_chances(labels[fit], np.ones(len(fit)))
             ):
-                jobs[parent].append((next(rows), kind))
-    return jobs
+                slots[parent].append((next(rows), kind))
+    return slots
 
 
 def _fill(
     example: Example,
     parent: int,
-    jobs: Sequence[Job],
+    slots: Sequence[Slot],
     classes: Sequence[str],
     method: Method,
     folder: Path,
     names: Sequence[str],
     seed: int,
 ) -> list[tuple[int, tuple[Any, ...]]]:
-    real = sample_of(example, classes, with_labels=len(names) > 1 or len(jobs) > 1)
+    real = sample_of(example, classes, with_labels=len(names) > 1 or len(slots) > 1)
     retina = locate_retina(real.pixels)
     if retina is None:
         raise CircWaveError(f"{example.path} is blank or too small to learn from. Take it out.")
     files = [np.load(folder / f"{name}.npy", mmap_mode="r+") for name in names]
     digest = picture_digest(real.pixels)
     records: list[tuple[int, tuple[Any, ...]]] = []
-    for row, kind in jobs:
+    for row, kind in slots:
         sample, found, axial_um = real, cast(Retina | None, retina), example.axial_um
         if kind != SampleKind.REAL:
             sample = make_variant(kind, real, retina, classes, np.random.default_rng([seed, row]))

@@ -21,11 +21,11 @@ class Recipe:
     gammas: tuple[float, ...] = (0.01, 0.1, 1)
 
 
-FROM_NOTHING = Recipe(
+_RESIDUAL = Recipe(
     Design(
         "adaptive",
         "circwave",
-        "lesion",
+        "residual",
         transform_settings={"radii": (1.5, 4), "coarse_circlets": True},
         network_settings={"outlines": True},
         denoising=0.08,
@@ -40,10 +40,10 @@ FROM_NOTHING = Recipe(
     gammas=(0.1,),
 )
 RECIPES = {
-    "default": FROM_NOTHING,
+    "residual": _RESIDUAL,
     "convnext": replace(
-        FROM_NOTHING,
-        design=replace(FROM_NOTHING.design, network="convnext", denoising=0.04),
+        _RESIDUAL,
+        design=replace(_RESIDUAL.design, network="convnext", denoising=0.04),
         epochs=46,
         batch_size=24,
         learning_rate=2.5e-3,

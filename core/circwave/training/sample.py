@@ -39,7 +39,7 @@ class Sign(IntEnum):
     PRESENT = 3
 
 
-class Outlines(IntEnum):
+class OutlineQuality(IntEnum):
     """What the labels' `EVIDENCE` is worth."""
 
     NONE = 0
@@ -54,7 +54,7 @@ class TrainingSample:
     target: int  # a place in the classes, or one of the two above
     kind: SampleKind
     labels: NDArray[np.uint8] | None = None  # see `pixel_labels`
-    outlines: Outlines = Outlines.NONE
+    outlines: OutlineQuality = OutlineQuality.NONE
     signs: Mapping[str, Sign] = field(default_factory=dict)
     fault: int = 0  # a place in `FAULTS`
 
@@ -67,12 +67,12 @@ def sample_of(example: Example, classes: Sequence[str], with_labels: bool) -> Tr
     if example.label == NORMAL or (example.label == OCCLUSION and mask is None):
         mask = np.zeros_like(pixels)
     labels = pixel_labels(pixels, example.axial_um, mask)
-    outlines = Outlines.POLYGONS if polygons else Outlines.MASK
+    outlines = OutlineQuality.POLYGONS if polygons else OutlineQuality.MASK
     if example.label in OTHER_DISEASES:  # a hole's cysts are not the hole
         labels = with_evidence_at_depths(labels, *DEPTHS[example.label])
-        outlines = Outlines.ROUGH if (labels & EVIDENCE).any() else Outlines.NONE
+        outlines = OutlineQuality.ROUGH if (labels & EVIDENCE).any() else OutlineQuality.NONE
     elif example.label != NORMAL and not (labels & EVIDENCE).any():
-        outlines = Outlines.NONE
+        outlines = OutlineQuality.NONE
     signs = signs_of(example.label, example.folder_label)
     if any(kind in HOLE_KINDS for kind, _ in polygons):
         signs[HOLE] = Sign.PRESENT

@@ -30,7 +30,7 @@ HEAT_STEPS = 6
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """How one training is carried out and watched."""
 
     device: str = "auto"
@@ -81,10 +81,14 @@ def split_for_adapting(
 
 
 def train_model(
-    data: LabelledData, groups: NDArray[Any], split: Split, recipe: Recipe, run: Run | None = None
+    data: LabelledData,
+    groups: NDArray[Any],
+    split: Split,
+    recipe: Recipe,
+    run: TrainingRun | None = None,
 ) -> Model:
     """Learn from `split.train`. `split.test` only calibrates, so it still tests accuracy."""
-    run = run or Run()
+    run = run or TrainingRun()
     if len(data.classes) < 2:
         raise CircWaveError(f"Training needs two classes or more, and found {data.describe()}.")
     check_start(run.start, recipe.design)
@@ -114,7 +118,7 @@ def fit_model(
     groups: NDArray[Any],
     split: Split,
     recipe: Recipe,
-    run: Run,
+    run: TrainingRun,
     device: torch.device,
     checkpoint: Checkpoint | None = None,
 ) -> Model:

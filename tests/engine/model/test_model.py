@@ -65,8 +65,8 @@ def test_folding_batch_normalisation_changes_nothing(untrained):
 
 def test_no_tensor_stays_behind_on_the_cpu(untrained):
     model, images = untrained
-    readout = deepcopy(model).to("meta")(images.to("meta"), True)
-    assert {part.device.type for part in readout if part is not None} == {"meta"}
+    output = deepcopy(model).to("meta")(images.to("meta"), True)
+    assert {part.device.type for part in output if part is not None} == {"meta"}
 
 
 def test_the_papers_network_has_its_size():

@@ -22,7 +22,10 @@ def features_with_weights_by_name(name):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("lesion", [0.2501, 0.3195, 0.2256, 0.2117]), ("convnext", [0.4804, 0.4673, 0.3592, 0.3311])],
+    [
+        ("residual", [0.2501, 0.3195, 0.2256, 0.2117]),
+        ("convnext", [0.4804, 0.4673, 0.3592, 0.3311]),
+    ],
 )
 def test_stored_weights_keep_their_names_and_meaning(name, expected):
     assert features_with_weights_by_name(name) == pytest.approx(expected, rel=1e-3)

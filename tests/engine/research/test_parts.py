@@ -4,10 +4,10 @@ import torch
 
 from circwave.model.extractor import Extractor
 from circwave.model.svm import fit_svm
+from circwave.research.band_cache import CachingExtractor
 from circwave.research.comparison import recipe_for
 from circwave.research.plan import Arm, Protocol, plan_arms
 from circwave.research.rebuilding import coarse_and_fine, rebuild
-from circwave.research.remembering import RememberingExtractor
 from circwave.training.kernel_search import best_settings
 from circwave.training.recipes import RECIPES
 from circwave.transforms import TRANSFORMS, build_transform
@@ -28,8 +28,8 @@ def test_sweeps_multiply_within_a_transform():
 def test_our_own_network_keeps_the_products_recipe():
     residual = recipe_for(Arm("circwave", network="residual"), Protocol())
     assert (residual.design, residual.variants) == (
-        RECIPES["default"].design,
-        RECIPES["default"].variants,
+        RECIPES["residual"].design,
+        RECIPES["residual"].variants,
     )
     assert recipe_for(Arm("circwave"), Protocol()) == RECIPES["paper"]
     design = recipe_for(Arm("dwt", network="vgg19"), Protocol(flattened=True)).design
@@ -61,6 +61,6 @@ def test_remembered_bands_are_those_of_the_design_and_the_picture():
     images = torch.randint(256, (3, 128, 256), generator=torch.Generator().manual_seed(0)).byte()
     for name in ("original", "dwt"):
         design = recipe_for(Arm(name), Protocol()).design
-        remembering = RememberingExtractor(design, 2)
+        caching = CachingExtractor(design, 2)
         for batch in (images[:2], images.flip(0)):
-            torch.testing.assert_close(remembering.bands(batch), Extractor(design, 2).bands(batch))
+            torch.testing.assert_close(caching.bands(batch), Extractor(design, 2).bands(batch))

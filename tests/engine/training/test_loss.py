@@ -7,7 +7,7 @@ from circwave.networks.base import SIGNS
 from circwave.training import pixel_labels as bits
 from circwave.training.batches import Batch
 from circwave.training.loss import layer_loss, lesion_loss, training_loss
-from circwave.training.sample import ABNORMAL, Outlines
+from circwave.training.sample import ABNORMAL, OutlineQuality
 
 
 def sure_of(values):
@@ -17,7 +17,7 @@ def sure_of(values):
 def test_lesions_are_judged_only_where_the_labels_know():
     values = torch.zeros(1, 96, 256, dtype=torch.uint8)
     values[:, 30:60, :100], values[:, 60:70, :100], values[:, 70:80, :100] = 1, 2, 3
-    outlines, labels = torch.tensor([Outlines.MASK]), values | bits.LESION_KNOWN
+    outlines, labels = torch.tensor([OutlineQuality.MASK]), values | bits.LESION_KNOWN
     more = values.clone()
     more[:, 30:60, 150:] = 1
     assert lesion_loss(sure_of(values), labels, outlines) < 0.01
@@ -38,7 +38,7 @@ def test_an_unknown_line_teaches_nothing():
 
 @pytest.mark.parametrize("normal", [0, 2])
 def test_an_unknown_disease_is_pushed_away_from_normal_wherever_that_class_stands(normal):
-    network, bands = build_network("lesion", 2, 3, outlines=True), torch.rand(2, 2, 48, 128)
+    network, bands = build_network("residual", 2, 3, outlines=True), torch.rand(2, 2, 48, 128)
     zeros, logits = torch.zeros(2, dtype=int), torch.zeros(2, 3, requires_grad=True)
     labels, signs = (
         torch.zeros(2, 96, 256, dtype=torch.uint8),

@@ -15,7 +15,7 @@ from circwave.training.pixel_labels import EVIDENCE, pixel_labels, without
 from circwave.training.sample import (
     ABNORMAL,
     NO_CLASS,
-    Outlines,
+    OutlineQuality,
     SampleKind,
     Sign,
     TrainingSample,
@@ -93,7 +93,7 @@ def _moved(
     """An outlined lesion goes anywhere across the scan; other scans are bent, cropped or left."""
     assert real.labels is not None
     in_lesion = np.flatnonzero((tissue.labels & EVIDENCE).any(0))
-    if real.outlines >= Outlines.MASK and len(in_lesion) and random.random() < 0.5:
+    if real.outlines >= OutlineQuality.MASK and len(in_lesion) and random.random() < 0.5:
         centre, reach = random.choice(in_lesion), random.uniform(90, 220, 2)
         first, last = max(centre - reach[0], 0), min(centre + reach[1], COLUMNS - 1)
         anatomy.fold_columns(tissue, first, last, random)
@@ -117,7 +117,7 @@ def _worsened(
     if label == MEMBRANE and AMD in classes:
         tissue.labels = without(tissue.labels, EVIDENCE)
         lesions.add_drusen(tissue, random, least_height=14)
-        real = replace(real, target=classes.index(AMD), outlines=Outlines.MASK)
+        real = replace(real, target=classes.index(AMD), outlines=OutlineQuality.MASK)
     elif label != MEMBRANE and random.random() < 0.25:
         other_diseases.lay_membrane(tissue, random)
         signs[MEMBRANE] = Sign.PRESENT
@@ -172,7 +172,7 @@ def _drawn(
         signs = {UNKNOWN_DISEASE: Sign.PRESENT}
         return TrainingSample(pixels, ABNORMAL, kind, labels, signs=signs)
     signs = signs_of(label, "drusen") | {HOLE: Sign.PRESENT if label == HOLE else Sign.ABSENT}
-    outlines = Outlines.ROUGH if label in OTHER_DISEASES else Outlines.MASK
+    outlines = OutlineQuality.ROUGH if label in OTHER_DISEASES else OutlineQuality.MASK
     return TrainingSample(pixels, classes.index(label), kind, labels, outlines, signs)
 
 
@@ -199,4 +199,4 @@ def _from_phantom(kind: SampleKind, classes: Sequence[str], random: Generator) -
     pixels = eye.scan.pixels[index]
     labels = pixel_labels(pixels, eye.scan.spacing.axial, mask.astype(np.uint8))
     signs = signs_of(label, "drusen")
-    return TrainingSample(pixels, classes.index(label), kind, labels, Outlines.MASK, signs)
+    return TrainingSample(pixels, classes.index(label), kind, labels, OutlineQuality.MASK, signs)

@@ -9,7 +9,7 @@ from circwave.networks.parts import normalised
 from circwave.networks.resnet import residual_stage
 
 
-class LesionNetwork(EvidenceNetwork):
+class ResidualNetwork(EvidenceNetwork):
     def __init__(
         self,
         bands: int,

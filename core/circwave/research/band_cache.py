@@ -9,17 +9,17 @@ from circwave.model.extractor import Extractor
 
 BUDGET = 500e6  # bytes; pictures beyond it are transformed each time
 
-_known: dict[str, dict[bytes, Tensor]] = {}  # for the latest design only
+_cache: dict[str, dict[bytes, Tensor]] = {}  # for the latest design only
 
 
-class RememberingExtractor(Extractor):
+class CachingExtractor(Extractor):
     def bands(self, images: Tensor) -> Tensor:
         if images.dtype != torch.uint8 or images.device.type != "cpu":  # augmented, or cheap
             return super().bands(images)
         design = repr(self.design)
-        if design not in _known:
-            _known.clear()
-        known, batch = _known.setdefault(design, {}), []
+        if design not in _cache:
+            _cache.clear()
+        known, batch = _cache.setdefault(design, {}), []
         # One by one, so that the rounding never depends on which fold came first.
         for image in images:
             key = blake2b(image.numpy().tobytes(), digest_size=16).digest()
