@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QWidget
 
-from circwave_gui.window.application import make_application
-from circwave_gui.window.main_window import MainWindow
+from circwave_gui.shell.application import make_application
+from circwave_gui.shell.main_window import MainWindow
 
 IMAGES = Path(__file__).parent / "images"
 SETTLE_MS = 500
@@ -39,8 +39,8 @@ def make_pictures() -> None:
     wait_for(lambda: state.analysis)
     save(window, "viewer")
 
-    window.chart.set_verdict("dme")
-    window.chart.set_comment("Cysts at the centre.")
+    window.editor.set_verdict("dme")
+    window.editor.set_comment("Cysts at the centre.")
     dialog = window.reports.export()
     assert dialog
     dialog.resize(760, 720)

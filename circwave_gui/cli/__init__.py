@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if name == "view" and arguments.self_test:
-            from circwave_gui.support.self_test import self_test
+            from circwave_gui.shell.self_test.runner import self_test
 
             return self_test(arguments.paths, arguments.device, arguments.model)
         return command.run(arguments)

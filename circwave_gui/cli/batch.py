@@ -97,7 +97,7 @@ def title(record: Record) -> str:
 
 def identity(record: Record) -> str:
     """One folder or file may hold many patients, so the source alone does not say."""
-    from circwave_gui import wording
+    from circwave_gui.base import wording
 
     patient, entered = record["patient"], " and ".join(record["entered_by_hand"])
     line = wording.identity(patient["name"], patient["id"], record["eye"], record["acquired"])

@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from circwave.export.targets import check_export, scan_files
 from circwave_gui.cli import batch, options
-from circwave_gui.export.targets import check_export, scan_files
 
 if TYPE_CHECKING:
+    from circwave.pipeline.result import Summary
     from circwave.results import Analysis
-    from circwave_gui.summary import Summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--masks",
         type=Path,
         metavar="DIR",
-        help="save each B-scan's outlines as a PNG, and a volume's as NIfTI: 1 intraretinal fluid, 2 subretinal fluid, "
-        "3 drusen or detachment",
+        help="save each B-scan's outlines as a PNG, and a volume's as NIfTI: "
+        "1 intraretinal fluid, 2 subretinal fluid, 3 drusen or detachment",
     )
     options.add_model(parser)
 
@@ -37,10 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
         inputs = chain([Path(arguments.model or "")], scan_files(map(Path, arguments.paths)))
         check_export(arguments.csv, inputs, replace=arguments.force)
     from circwave.analysis import Analyser
-    from circwave_gui.export.bscan_files import BScanFolder, heat_map, mask
-    from circwave_gui.export.fields import bscan_fields, eye_fields
-    from circwave_gui.export.table import write_csv
-    from circwave_gui.summary import summarise
+    from circwave.export.bscan_files import BScanFolder, heat_map, mask
+    from circwave.export.fields import bscan_fields, eye_fields
+    from circwave.export.table import write_csv
+    from circwave.pipeline.result import summarise
 
     analyser = Analyser(arguments.model, arguments.device)
     folders: dict[str, BScanFolder] = {}  # by the field that names their files
@@ -84,8 +84,8 @@ def _as_text(record: batch.Record) -> str:
 
 def _words(summary: "Summary") -> list[str]:
     """The headline, then the lines under it."""
-    from circwave_gui import finding_words, wording
-    from circwave_gui.summary import is_wet
+    from circwave.pipeline.result import is_wet
+    from circwave_gui.base import finding_words, wording
 
     analysis, count = summary.analysis, len(summary.analysis.bscans)
     chances = wording.leading(analysis.chances)

@@ -61,7 +61,7 @@ def _tenths(value: float | None) -> float | None:
 
 
 def _as_text(record: batch.Record) -> str:
-    from circwave_gui import wording
+    from circwave_gui.base import wording
 
     title = f"{batch.title(record)}\n  {batch.identity(record)}"
     if record["reason"]:

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from circwave_gui.window.smoothness import before_qt
+    from circwave_gui.base.process import before_qt
 
     before_qt()
 
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _chosen(arguments: argparse.Namespace) -> "Series":
     """Never a guess among several scans: it could be the wrong eye."""
     from circwave.readers.search import find_series, numbered
-    from circwave_gui.wording import identity
+    from circwave_gui.base.wording import identity
 
     found = list(find_series(arguments.path, grouping=arguments.grouping))
     counted = numbered(arguments.path, found)

@@ -5,9 +5,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from circwave.export.targets import check_export
 from circwave.training.recipes import RECIPES, adapting
 from circwave_gui.cli import options
-from circwave_gui.export.targets import check_export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from circwave_gui.cli import options
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from circwave_gui.window.main_window import MainWindow
+    from circwave_gui.shell.main_window import MainWindow
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     application, window = start(arguments)
-    from circwave_gui.window.jobs import worker_threads
+    from circwave_gui.base.jobs import worker_threads
 
     signal.signal(signal.SIGINT, lambda *_: window.close())
     status = application.exec()
@@ -31,8 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def start(arguments: argparse.Namespace) -> tuple["QApplication", "MainWindow"]:
-    from circwave_gui.support.screen import has_screen
-    from circwave_gui.window.smoothness import before_qt
+    from circwave_gui.base.process import before_qt
+    from circwave_gui.base.screen import has_screen
 
     if not has_screen():
         raise CircWaveError(
@@ -40,11 +40,11 @@ def start(arguments: argparse.Namespace) -> tuple["QApplication", "MainWindow"]:
             "`circwave --help` lists the commands that need none."
         )
     before_qt()
-    from circwave_gui.window.head_start import HeadStart
+    from circwave_gui.session.head_start import HeadStart
 
     head_start = HeadStart(arguments.paths[0]) if arguments.paths else None
-    from circwave_gui.support.crash import watch_for_crashes
-    from circwave_gui.window.application import launch, make_application
+    from circwave_gui.shell.application import launch, make_application
+    from circwave_gui.shell.crash import watch_for_crashes
 
     application = make_application()
     watch_for_crashes(application)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from circwave_gui.records.chart import Chart
 from circwave_gui.report.exporter import Exporter
 from circwave_gui.report.subject import Subject
-from circwave_gui.window.engine import Engine
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
 
 if TYPE_CHECKING:
     from circwave.readers import Series
@@ -20,16 +20,16 @@ class Reports(Exporter):
 
     def __init__(
         self,
-        chart: Chart,
+        editor: RecordEditor,
         engine: Engine,
         window: QWidget,
         selection: Callable[[], Sequence["Series"]] = tuple,
     ) -> None:
-        super().__init__(chart, engine, window)
+        super().__init__(editor, engine, window)
         self._window, self._selection = window, selection
 
     def export(self) -> "ReportDialog | None":
-        state, selected = self.chart.state, self._selection()
+        state, selected = self.editor.state, self._selection()
         if len(selected) > 1:
             return self.export_series(selected)
         if state.scan is None:

@@ -7,13 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from circwave.errors import CircWaveError
+from circwave.export import pacs
+from circwave.export.pacs import Archive
 from circwave.scan import Patient, Scan
-from circwave_gui import wording
-from circwave_gui.export import pacs
-from circwave_gui.export.pacs import Archive
-from circwave_gui.window import theme
-from circwave_gui.window.jobs import Worker
-from circwave_gui.window.settings import settings
+from circwave_gui.base import theme, wording
+from circwave_gui.base.jobs import Worker
+from circwave_gui.base.settings import settings
 
 _USUAL_PORT = 104
 _ROLE = QDialogButtonBox.ButtonRole

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from circwave_gui.widgets.pictures import to_image
 
 INK, MUTED, RULE, TINT, WHITE = "#15191e", "#59626e", "#c9ced6", "#f2f4f7", "#ffffff"
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
@@ -104,13 +106,6 @@ def font(style: Style, scale: float = 1) -> QFont:
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     chosen.setFeature(QFont.Tag("liga"), 0)  # "fi" as one glyph cannot be searched for
     return chosen
-
-
-def to_image(pixels: NDArray[np.uint8]) -> QImage:
-    """A copy of grey or RGB pixels."""
-    packed = np.ascontiguousarray(pixels)
-    kind = QImage.Format.Format_Grayscale8 if packed.ndim == 2 else QImage.Format.Format_RGB888
-    return QImage(packed.data, packed.shape[1], packed.shape[0], packed.strides[0], kind).copy()
 
 
 def below(box: QRectF, distance: float) -> QRectF:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from circwave.pipeline.result import Summary, summary_of
 from circwave.records.review import Review
 from circwave.records.saved import SavedScan
 from circwave.results import Analysis
 from circwave.scan import Scan
 from circwave_gui.report.figure import Figure, figure_of
-from circwave_gui.summary import Summary, summary_of
 
 if TYPE_CHECKING:
     from circwave.measurement import Measurement

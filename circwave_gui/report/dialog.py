@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from circwave.export.pacs import Archive
 from circwave.scan import Patient
-from circwave_gui import wording
-from circwave_gui.export.asking import ask_for_file, ask_for_folder
-from circwave_gui.export.pacs import Archive
+from circwave_gui.base import theme, wording
+from circwave_gui.base.file_dialogs import ask_for_file, ask_for_folder
+from circwave_gui.base.jobs import Job, Worker
+from circwave_gui.base.settings import settings
 from circwave_gui.report.archive import ArchiveDialog, PatientDialog, saved_archive
 from circwave_gui.report.content import file_stem
 from circwave_gui.report.exporter import Exporter, Options
@@ -29,9 +31,6 @@ from circwave_gui.report.paper import PAPERS, local_paper, page_size
 from circwave_gui.report.preview import Preview
 from circwave_gui.report.saving import FORMATS
 from circwave_gui.report.subject import Subject
-from circwave_gui.window import theme
-from circwave_gui.window.jobs import Job, Worker
-from circwave_gui.window.settings import settings
 
 _PREVIEW_DPI = 130
 
@@ -148,14 +147,14 @@ class ReportDialog(QDialog):
 
     def _refresh(self) -> None:
         place, options = self.page.value() - 1, self.options
-        subject, chart, engine = self._ready()[place], self._exporter.chart, self._exporter.engine
+        subject, editor, engine = self._ready()[place], self._exporter.editor, self._exporter.engine
 
         def render(job: Job) -> tuple[Subject, QImage]:
-            from circwave_gui.report.canvas import to_image
             from circwave_gui.report.output import page_pixels
+            from circwave_gui.widgets.pictures import to_image
 
-            graded = subject.graded(chart, engine, job)
-            report = graded.report(chart, anonymise=options.anonymise)
+            graded = subject.graded(editor, engine, job)
+            report = graded.report(editor, anonymise=options.anonymise)
             return graded, to_image(page_pixels(report, options.paper, dpi))
 
         def show(rendered: tuple[Subject, QImage]) -> None:
@@ -163,7 +162,7 @@ class ReportDialog(QDialog):
             self._previewed = {place: graded}
             self.preview.show_page(image)
             if graded.analysis is not subject.analysis:
-                chart.state.set_analysis(graded.scan, graded.analysis)
+                editor.state.set_analysis(graded.scan, graded.analysis)
 
         dpi = _PREVIEW_DPI * self.devicePixelRatioF()
         self.preview.show_words("Making the report…")

@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from circwave.errors import Cancelled, CircWaveError
+from circwave.export import pacs
 from circwave.files import unused_path
 from circwave.scan import Scan
-from circwave_gui import wording
-from circwave_gui.export import pacs
-from circwave_gui.records.chart import Chart
+from circwave_gui.base import log, wording
+from circwave_gui.base.jobs import Job, Worker
 from circwave_gui.report.content import Report, file_stem
-from circwave_gui.report.saving import check_report_target, save_report
+from circwave_gui.report.saving import check_report_target, dicom_objects, save_report
 from circwave_gui.report.subject import Subject
-from circwave_gui.support import log
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Job, Worker
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
 
 if TYPE_CHECKING:
     from PySide6.QtPrintSupport import QPrinter
@@ -39,9 +38,9 @@ class Exporter(QObject):
 
     finished = Signal(int)  # how many reports went out
 
-    def __init__(self, chart: Chart, engine: Engine, parent: QObject | None = None) -> None:
+    def __init__(self, editor: RecordEditor, engine: Engine, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.chart, self.engine = chart, engine
+        self.editor, self.engine = editor, engine
         self._worker = Worker(self, "export", keep_all=True)
         self.busy_changed = self._worker.busy_changed
 
@@ -69,11 +68,10 @@ class Exporter(QObject):
 
     def send(self, subjects: Sequence[Subject], archive: pacs.Archive, options: Options) -> None:
         def store(report: Report) -> str | None:
-            from circwave_gui.export.dicom import objects
             from circwave_gui.report.output import pdf_bytes
 
             pdf = pdf_bytes(report, options.paper)
-            warnings = pacs.send(archive, objects(report, pdf, heat_maps=options.heat_maps))
+            warnings = pacs.send(archive, dicom_objects(report, pdf, heat_maps=options.heat_maps))
             if not warnings:
                 return None
             return (
@@ -120,8 +118,8 @@ class Exporter(QObject):
         for number, subject in enumerate(subjects, 1):
             job.report(f"Making report {number} of {len(subjects)}…")
             try:
-                graded = subject.graded(self.chart, self.engine, job)
-                yield graded.report(self.chart, anonymise=options.anonymise)
+                graded = subject.graded(self.editor, self.engine, job)
+                yield graded.report(self.editor, anonymise=options.anonymise)
             except Cancelled:
                 return
             except CircWaveError as error:
@@ -131,7 +129,7 @@ class Exporter(QObject):
                 faults.append(f"An unexpected error stopped the report of {_whose(subject.scan)}.")
 
     def _submit(self, work: Callable[[Job, list[str]], int], total: int, outcome: str) -> None:
-        state = self.chart.state
+        state = self.editor.state
         faults: list[str] = []
 
         def tell(done: int) -> None:

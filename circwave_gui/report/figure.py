@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from circwave.masks import Mask
 from circwave.results import Analysis, Evidence
 from circwave.scan import Scan
-from circwave_gui.measuring.outlines import Outline, outlines_of
+from circwave_gui.widgets.outlines import Outline, outlines_of
 
 _LONGEST_SIDE = 2048  # pixels; about 280 dpi across the whole page
 
@@ -30,7 +30,8 @@ def figure_of(
 ) -> Figure | None:
     """With `only_tissue`, all else is black. Where none is found there is then no figure, since
     nothing says where in the picture a name might be."""
-    from circwave_gui.export.heat import evidence_shown, eyes_disease, overlay
+    from circwave.export.heat import overlay
+    from circwave.pipeline.heat_target import evidence_shown, eyes_disease
     from circwave_gui.report.tissue import tissue_mask
 
     shrunk = ceil(max(scan.pixels.shape[1:]) / _LONGEST_SIDE)

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QLineF, QRectF
 
 from circwave.findings import FINDINGS, NEOVASCULAR
-from circwave_gui import finding_words
-from circwave_gui.finding_words import REGION_TITLES, Line
+from circwave_gui.base import finding_words
+from circwave_gui.base.finding_words import REGION_TITLES, Line
 from circwave_gui.report.canvas import (
     HEADING,
     INK,

@@ -11,10 +11,10 @@ from PySide6.QtGui import QFontDatabase, QImage, QPagedPaintDevice, QPainter, QP
 
 from circwave import __version__
 from circwave.errors import CircWaveError
+from circwave_gui.base.wording import REPORT_TITLE
 from circwave_gui.report.content import Report
 from circwave_gui.report.page import paint_page
 from circwave_gui.report.paper import page_size
-from circwave_gui.wording import REPORT_TITLE
 
 _POINTS_PER_INCH = 72
 PNG_DPI = 200

@@ -6,7 +6,9 @@ from PySide6.QtCore import QLineF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from circwave import __version__
-from circwave_gui import wording
+from circwave.pipeline.result import is_wet
+from circwave_gui.base import wording
+from circwave_gui.base.wording import verdict_colour
 from circwave_gui.report import findings, pictures
 from circwave_gui.report.canvas import (
     BODY,
@@ -24,8 +26,6 @@ from circwave_gui.report.canvas import (
     font,
 )
 from circwave_gui.report.content import Report
-from circwave_gui.summary import is_wet
-from circwave_gui.wording import verdict_colour
 
 _MARGIN, _GAP, _PADDING = 36, 10, 8
 _VERDICT = Style(12.5, bold=True)

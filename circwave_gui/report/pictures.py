@@ -5,13 +5,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QTransform
 
+from circwave.export.heat import overlay
 from circwave.records.saved import patient_key
 from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave.scan import Scan
-from circwave_gui import finding_words, wording
-from circwave_gui.export.heat import overlay
-from circwave_gui.measuring.outlines import Outline, footprints, paint_outlines
-from circwave_gui.measuring.painting import paint_thickness
+from circwave_gui.base import finding_words, wording
 from circwave_gui.report.canvas import (
     BODY,
     CENTRE,
@@ -29,6 +27,8 @@ from circwave_gui.report.canvas import (
 )
 from circwave_gui.report.content import Report
 from circwave_gui.report.figure import Figure
+from circwave_gui.widgets.outlines import Outline, footprints, paint_outlines
+from circwave_gui.widgets.thickness_grid import paint_thickness
 
 _GAP, _ROW_GAP, _CAPTION = 10, 5, 12
 _OVERVIEW_SIDE = 128

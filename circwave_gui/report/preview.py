@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
-from circwave_gui.window import theme
+from circwave_gui.base import theme
 
 
 class Preview(QScrollArea):

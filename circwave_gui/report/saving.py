@@ -1,11 +1,16 @@
 """Writing a report in the format that its file's name asks for."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from circwave.errors import CircWaveError
+from circwave.export.targets import check_export, scan_files
 from circwave.files import save_bytes, unused_path
-from circwave_gui.export.targets import check_export, scan_files
+from circwave_gui.base import wording
 from circwave_gui.report.content import Report
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
 
 FORMATS = {".pdf": "PDF", ".png": "PNG", ".dcm": "DICOM"}
 
@@ -27,9 +32,9 @@ def save_report(
     content = (png_bytes if suffix == ".png" else pdf_bytes)(report, paper)
     extras: dict[Path, bytes] = {}
     if suffix == ".dcm":
-        from circwave_gui.export import dicom
+        from circwave.export import dicom
 
-        document, *captures = dicom.objects(report, content, heat_maps=heat_maps)
+        document, *captures = dicom_objects(report, content, heat_maps=heat_maps)
         content = dicom.to_bytes(document)
         for capture in captures:
             name = path.with_stem(f"{path.stem} heat map {capture.InstanceNumber}")
@@ -45,3 +50,22 @@ def save_report(
             name.unlink()
         raise
     return [path, *written]
+
+
+def dicom_objects(report: Report, pdf: bytes, *, heat_maps: bool) -> list["Dataset"]:
+    from circwave.export.dicom import Capture, Document, objects
+
+    captures = [
+        Capture(
+            figure.index,
+            figure.heated,
+            f"B-scan {figure.index + 1}, evidence for {wording.label(figure.disease or '')}. "
+            + wording.HEAT_MAP_NOTE,
+        )
+        for figure in report.figures
+        if heat_maps and figure.heated is not None
+    ]
+    pictured = bool(report.figures)
+    return objects(
+        Document(report.scan, wording.REPORT_TITLE, pdf, report.anonymous, pictured), captures
+    )

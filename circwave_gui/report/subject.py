@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from circwave.errors import Cancelled
 from circwave.results import Analysis
 from circwave.scan import Patient, Scan
-from circwave_gui.records.chart import Chart
+from circwave_gui.base.jobs import Job
 from circwave_gui.report.content import Report, compose
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Job
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
 
 if TYPE_CHECKING:
     from circwave.measurement import Measurement
@@ -33,11 +33,11 @@ class Subject:
         """Only a DICOM file is known to name its patient as the archive does."""
         return not (self.scan.dicom and self.scan.patient.id)
 
-    def graded(self, chart: Chart, engine: Engine, job: Job) -> "Subject":
+    def graded(self, editor: RecordEditor, engine: Engine, job: Job) -> "Subject":
         """In a worker: read, analysed to the end by the current model, and measured."""
         from circwave.measurement import measure
 
-        scan = chart.restore(self.series.load()) if self.series else self.scan
+        scan = editor.restore(self.series.load()) if self.series else self.scan
         analysis, measurement = self.analysis, self.measurement
         if not (analysis and analysis.complete and analysis.model == engine.analyser().info):
             analysis, measurement = engine.analyses.of(scan, cancelled=job.cancelled), None
@@ -46,10 +46,10 @@ class Subject:
             raise Cancelled("The report was cancelled.")
         return Subject(scan, None, analysis, measurement, self.confirmed)
 
-    def report(self, chart: Chart, *, anonymise: bool) -> Report:
+    def report(self, editor: RecordEditor, *, anonymise: bool) -> Report:
         """In a worker, once `graded`."""
         assert self.analysis is not None
-        scan, saved = self.scan, chart.find(self.scan)
+        scan, saved = self.scan, editor.find(self.scan)
         if self.confirmed:
             scan = replace(scan, patient=self.confirmed, dicom=None)
         return compose(scan, self.analysis, saved, self.measurement, anonymise=anonymise)

@@ -10,15 +10,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QMenu, QToolButton, QWidget
 
+from circwave.export.heat import colour_table
 from circwave.transforms import TRANSFORMS
-from circwave_gui import wording
-from circwave_gui.export.heat import colour_table
-from circwave_gui.window import theme
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.gallery import Gallery
-from circwave_gui.window.image_view import ImageView, Zoom
-from circwave_gui.window.jobs import Worker
-from circwave_gui.window.state import State
+from circwave_gui.base import theme, wording
+from circwave_gui.base.jobs import Worker
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.state import State
+from circwave_gui.widgets.gallery import Gallery
+from circwave_gui.widgets.image_view import ImageView, Zoom
 
 if TYPE_CHECKING:
     from circwave.research.exploring import Exploration

@@ -6,8 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from circwave_gui import wording
-from circwave_gui.window import theme
+from circwave_gui.base import theme, wording
 
 if TYPE_CHECKING:
     from circwave.evaluation import Estimate

@@ -25,16 +25,16 @@ from PySide6.QtWidgets import (
 from circwave.errors import Cancelled
 from circwave.files import unused_path
 from circwave.records.folder import data_folder, made_folder
+from circwave_gui.base import theme
+from circwave_gui.base.jobs import Job, Worker
 from circwave_gui.research.progress import Curves, Scores
-from circwave_gui.window import theme
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Job, Worker
-from circwave_gui.window.state import State
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.state import State
 
 if TYPE_CHECKING:
     from circwave.research.trial import Trial
     from circwave.training.loop import Epoch
-    from circwave_gui.records.chart import Chart
+    from circwave_gui.session.record_editor import RecordEditor
 
 SOURCES = {
     "A labelled folder or CSV file": "One folder for each class, and in it one for each patient; "
@@ -57,12 +57,12 @@ class TrainDialog(QDialog):
     """Closing it only hides it: training goes on, and the status bar says when it has ended."""
 
     def __init__(
-        self, state: State, engine: Engine, chart: "Chart", parent: QWidget | None = None
+        self, state: State, engine: Engine, editor: "RecordEditor", parent: QWidget | None = None
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Train or adapt a model")
         self.resize(700, 620)
-        self._state, self._engine, self._chart = state, engine, chart
+        self._state, self._engine, self._editor = state, engine, editor
         self._worker = Worker(self, "train")
         self._began = 0.0
         self.trial: Trial | None = None
@@ -160,7 +160,7 @@ class TrainDialog(QDialog):
         self.left_out.clear()
         self.curves.start(order.epochs)
         self._show_stage("Reading the scans", 0, 0)
-        work = partial(_work, order, self._engine, self._chart)
+        work = partial(_work, order, self._engine, self._editor)
         self._worker.submit(work, self._finish, self._fail, self._progress)
 
     def _cancel(self) -> None:
@@ -207,7 +207,7 @@ class TrainDialog(QDialog):
             self._engine.load(self.trial.file)
 
 
-def _work(order: Order, engine: Engine, chart: "Chart", job: Job) -> "Trial":
+def _work(order: Order, engine: Engine, editor: "RecordEditor", job: Job) -> "Trial":
     from circwave.datasets import read_labelled
     from circwave.model.storage import SUFFIX
     from circwave.research.trial import Request, run_trial
@@ -223,9 +223,9 @@ def _work(order: Order, engine: Engine, chart: "Chart", job: Job) -> "Trial":
     if order.folder:
         data = read_labelled([order.folder], stack_pictures=True, on_progress=reading)
     else:
-        chart.settle()
+        editor.settle()
         data, marked = labelled_by_verdict(
-            chart.records.reviewed(), order.assume_independent, reading
+            editor.records.reviewed(), order.assume_independent, reading
         )
     if data.skipped:
         job.report(list(data.skipped))

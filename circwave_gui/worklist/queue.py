@@ -9,17 +9,18 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from circwave.pipeline.result import Summary
 from circwave.readers.search import Grouping
+from circwave.records import worklist as stored
 from circwave.records.review import Review
 from circwave.records.saved import SavedScan, patient_key, scan_key
+from circwave.records.worklist import StoredResult
 from circwave.scan import Scan
-from circwave_gui.records.chart import Chart
-from circwave_gui.summary import Summary
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Job, Worker
-from circwave_gui.window.settings import settings
-from circwave_gui.worklist import memory, work
-from circwave_gui.worklist.memory import Result
+from circwave_gui.base.jobs import Job, Worker
+from circwave_gui.base.settings import settings
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
+from circwave_gui.worklist import work
 from circwave_gui.worklist.rows import WAITING, Row, model_key
 
 _PAUSED = "worklist/paused"
@@ -30,12 +31,12 @@ class Queue(QObject):
     changed = Signal()
     chosen = Signal(object)  # the Row that should come on screen
 
-    def __init__(self, chart: Chart, engine: Engine, parent: QObject) -> None:
+    def __init__(self, editor: RecordEditor, engine: Engine, parent: QObject) -> None:
         super().__init__(parent)
         self.rows: dict[tuple[Path, int], Row] = {}  # by place, in the order found
         self.shown: Row | None = None  # the row of the scan on screen
         self.paused = bool(settings().value(_PAUSED, False, bool))
-        self._chart, self._engine, self._state = chart, engine, chart.state
+        self._editor, self._engine, self._state = editor, engine, editor.state
         self._model = model_key(engine.info) if engine.info else None
         self._asked: Row | None = None
         self._shown_scan: Scan | None = None
@@ -45,12 +46,12 @@ class Queue(QObject):
         self._grader = Worker(self, "worklist")
         self._lister.busy_changed.connect(self.changed)
         engine.model_changed.connect(self._follow_model)
-        chart.review_saved.connect(self._follow_review)
-        chart.patients_removed.connect(self._forget)
+        editor.review_saved.connect(self._follow_review)
+        editor.patients_removed.connect(self._forget)
         self._state.scan_changed.connect(self._follow_scan)
         self._state.summarised.connect(self._follow_summary)
         self._state.summary_changed.connect(self._follow_classifying)
-        chart.adjusted.connect(self._follow_adjustments)
+        editor.adjusted.connect(self._follow_adjustments)
 
     @property
     def listing(self) -> bool:
@@ -66,7 +67,7 @@ class Queue(QObject):
             for grouping, group in groupby(found[0], itemgetter(1)):
                 self._list([path for path, _ in group], grouping, dismissed=found[1])
 
-        self._chart.run(memory.folders, list_again)
+        self._editor.run(stored.folders, list_again)
 
     def choose(self, row: Row) -> None:
         self._asked = row
@@ -88,8 +89,9 @@ class Queue(QObject):
             return
         leaving = set(rows)
         self.rows = {place: row for place, row in self.rows.items() if row not in leaving}
-        kept = list(self.rows.values())
-        self._chart.run(lambda records: memory.dismiss(records, leaving, kept))
+        gone = {row.stamp: row.folder for row in leaving}
+        in_use = {row.folder for row in self.rows.values()}
+        self._editor.run(lambda records: stored.dismiss(records, gone, in_use))
         self._changed()
 
     def clear(self) -> None:
@@ -100,7 +102,7 @@ class Queue(QObject):
     def _list(
         self, paths: list[Path], grouping: Grouping, dismissed: set[str] | None = None
     ) -> None:
-        asked, records = dismissed is None, self._chart.records
+        asked, records = dismissed is None, self._editor.records
         found: list[Row] = []
         opened = False
 
@@ -111,7 +113,7 @@ class Queue(QObject):
                 self._state.error.emit(rows[0].error)
                 return
             if asked and not alone and not found:
-                self._chart.run(lambda records: memory.add_folders(records, paths, grouping))
+                self._editor.run(lambda records: stored.add_folders(records, paths, grouping))
             taken = [self._take(row, queued=not alone, restored=not asked) for row in rows]
             found.extend(taken)
             if last:
@@ -127,7 +129,7 @@ class Queue(QObject):
                 self.choose(first)
 
         def search(job: Job) -> list[Row]:
-            self._chart.settle()
+            self._editor.settle()
             return work.list_rows(job, records, paths, grouping, dismissed or ())
 
         self._lister.submit(search, partial(take, last=True), self._state.error.emit, take)
@@ -157,9 +159,9 @@ class Queue(QObject):
         waiting = (row for row in self.rows.values() if row.queued and row.status == WAITING)
         rows = list(islice(waiting, _ROWS_OFFERED_A_TURN))
         if rows:
-            chart, engine = self._chart, self._engine
+            editor, engine = self._editor, self._engine
             self._grader.submit(
-                lambda job: work.grade_rows(job, chart, engine, rows),
+                lambda job: work.grade_rows(job, editor, engine, rows),
                 self._adopt,
                 self._state.error.emit,
             )
@@ -181,7 +183,7 @@ class Queue(QObject):
                     row.review = outcome.review or row.review
             row.update(self._model)
         if graded:
-            self._chart.run(lambda records: memory.save_results(records, graded))
+            self._editor.run(lambda records: stored.save_results(records, graded))
         self._changed()
 
     def _follow_model(self) -> None:
@@ -217,10 +219,10 @@ class Queue(QObject):
         if row and scan and wanted and analysis.complete and summary is not self._summary:
             self._summary = summary
             fields = work.row_fields(scan, summary)
-            result = Result(row.stamp, scan, model_key(analysis.model), fields)
+            result = StoredResult(row.stamp, scan, model_key(analysis.model), fields)
             row.results[result.model] = fields
             row.update(self._model)
-            self._chart.run(lambda records: memory.save_results(records, [result]))
+            self._editor.run(lambda records: stored.save_results(records, [result]))
             self._changed()
 
     def _follow_adjustments(self, key: str) -> None:
@@ -249,8 +251,8 @@ class Queue(QObject):
                 if row.key in keys or patient_key(row.series.patient) in patients
             ]
         )
-        kept = list(self.rows.values())
-        self._chart.run(lambda records: memory.forget_folders(records, removed, kept))
+        in_use = {row.folder for row in self.rows.values() if not row.error}
+        self._editor.run(lambda records: stored.forget_folders(records, removed, in_use))
 
 
 def _below(paths: Iterable[Path], rows: Iterable[Row]) -> list[Row]:

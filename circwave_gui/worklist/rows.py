@@ -1,23 +1,21 @@
 """One scan on the worklist: how urgent it is, and how it reads. No Qt."""
 
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 from circwave import __version__
 from circwave.findings import FINDINGS, HOLE, IRF, MEMBRANE, NEOVASCULAR, OCCLUSION, urgency
+from circwave.pipeline.result import is_wet
 from circwave.readers import Series
 from circwave.records.review import Review
 from circwave.records.saved import digest, stated_facts
+from circwave.records.worklist import Fields, searchable
 from circwave.results import AMD, DME, NORMAL, UNCERTAIN, UNGRADABLE, ModelInfo
 from circwave.scan import Eye
-from circwave_gui import finding_words, wording
-from circwave_gui.summary import is_wet
+from circwave_gui.base import finding_words, wording
 
-Fields = dict[str, Any]  # as `classify --json` prints them, less the B-scans
 Filter = Callable[["Row"], bool] | None
 
 # States of a row that are no class of a model; the colon keeps them apart from any.
@@ -132,14 +130,6 @@ def status_colour(status: str, classes: tuple[str, ...]) -> str:
     return special.get(status) or wording.colour(
         UNGRADABLE if status == UNREADABLE else status, classes
     )
-
-
-def searchable(text: str) -> str:
-    """Without case or accents, so that "muller" finds Müller."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _stamp(series: Series) -> str:

@@ -12,8 +12,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from circwave_gui import wording
-from circwave_gui.window import theme
+from circwave_gui.base import theme, wording
 from circwave_gui.worklist.model import Index, RowsModel
 from circwave_gui.worklist.rows import UNREADABLE, WAITING, Row, status_colour, status_label
 

@@ -15,18 +15,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from circwave.export.table import write_csv
+from circwave.export.targets import check_export
 from circwave.findings import FLUIDS, OTHER_DISEASES
 from circwave.readers import Series
 from circwave.readers.search import Grouping
 from circwave.results import AMD, UNCERTAIN, UNGRADABLE
-from circwave_gui import wording
-from circwave_gui.export.asking import ask_for_file
-from circwave_gui.export.table import write_csv
-from circwave_gui.export.targets import check_export
-from circwave_gui.records.chart import Chart
-from circwave_gui.window import theme
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Worker
+from circwave_gui.base import theme, wording
+from circwave_gui.base.file_dialogs import ask_for_file
+from circwave_gui.base.jobs import Worker
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
 from circwave_gui.worklist.queue import Queue
 from circwave_gui.worklist.rows import (
     RANKS,
@@ -67,10 +66,10 @@ class Worklist(QWidget):
     row_count_changed = Signal(int)
     reports_asked = Signal(object)  # a list of Series
 
-    def __init__(self, chart: Chart, engine: Engine, parent: QWidget | None = None) -> None:
+    def __init__(self, editor: RecordEditor, engine: Engine, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._state, self._engine = chart.state, engine
-        self.queue = Queue(chart, engine, self)
+        self._state, self._engine = editor.state, engine
+        self.queue = Queue(editor, engine, self)
         self.row_count = 0
         self._filters: dict[str, Filter] = {}
         self._passed: set[Row] = set()

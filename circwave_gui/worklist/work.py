@@ -8,20 +8,20 @@ from pathlib import Path
 from time import monotonic
 
 from circwave.errors import Cancelled, CircWaveError
+from circwave.export.fields import eye_fields
 from circwave.measurement import Adjustments
+from circwave.pipeline.result import Summary, summarise
 from circwave.readers import find_series
 from circwave.readers.search import Grouping
+from circwave.records import worklist as stored
 from circwave.records.review import Review
 from circwave.records.store import Records
+from circwave.records.worklist import Fields, StoredResult
 from circwave.scan import Scan
-from circwave_gui.export.fields import eye_fields
-from circwave_gui.records.chart import Chart
-from circwave_gui.summary import Summary, summarise
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Job
-from circwave_gui.worklist import memory
-from circwave_gui.worklist.memory import Result
-from circwave_gui.worklist.rows import Fields, Row, model_key
+from circwave_gui.base.jobs import Job
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
+from circwave_gui.worklist.rows import Row, model_key
 
 _TURN_S = 0.4  # results reach the window in turns, as each costs it a sort
 _MOST_ROWS_A_TURN = 1000
@@ -31,7 +31,7 @@ _SINGLES_A_BATCH = 8
 @dataclass(frozen=True, eq=False)
 class Outcome:
     row: Row
-    result: Result | None = None
+    result: StoredResult | None = None
     review: Review | None = None
     error: str | None = None
 
@@ -60,19 +60,26 @@ def list_rows(
 
 
 def _recalled(records: Records, rows: list[Row]) -> list[Row]:
-    with suppress(CircWaveError):  # the chart tells the user; the scans are listed all the same
-        memory.recall(records, rows)
+    with suppress(CircWaveError):  # the editor tells the user; the scans are listed all the same
+        known = stored.recall(records, (row.stamp for row in rows))
+        for row in rows:
+            if row.stamp in known:
+                saved, results = known[row.stamp]
+                row.key, row.eye, row.review = saved.key, saved.eye, saved.review
+                row.results = dict(results)
     return rows
 
 
-def grade_rows(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
+def grade_rows(
+    job: Job, editor: RecordEditor, engine: Engine, rows: Sequence[Row]
+) -> list[Outcome]:
     """As many of `rows` as fit in one turn."""
     outcomes: list[Outcome] = []
     end = monotonic() + _TURN_S
     with suppress(Cancelled):
         while rows and not job.cancelled() and (not outcomes or monotonic() < end):
             count = max(1, len(list(takewhile(_is_single, rows[:_SINGLES_A_BATCH]))))
-            outcomes += _graded_or_failed(job, chart, engine, rows[:count])
+            outcomes += _graded_or_failed(job, editor, engine, rows[:count])
             rows = rows[count:]
     return outcomes
 
@@ -85,9 +92,9 @@ def row_fields(scan: Scan, summary: Summary) -> Fields:
     }
 
 
-def _adjustments(chart: Chart, scan: Scan) -> Adjustments | None:
+def _adjustments(editor: RecordEditor, scan: Scan) -> Adjustments | None:
     with suppress(CircWaveError):  # the measurer tells of it when the scan is opened
-        if (saved := chart.find(scan)) and saved.adjustments:
+        if (saved := editor.find(scan)) and saved.adjustments:
             return Adjustments.from_json(saved.adjustments)
     return None
 
@@ -96,25 +103,27 @@ def _is_single(row: Row) -> bool:
     return len(row.series.header) == 1
 
 
-def _graded_or_failed(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
+def _graded_or_failed(
+    job: Job, editor: RecordEditor, engine: Engine, rows: Sequence[Row]
+) -> list[Outcome]:
     try:
-        return _graded(job, chart, engine, rows)
+        return _graded(job, editor, engine, rows)
     except Cancelled:
         raise
     except Exception as error:  # one odd file must not end the morning's work
         if len(rows) > 1:
-            return [one for row in rows for one in _graded_or_failed(job, chart, engine, [row])]
+            return [one for row in rows for one in _graded_or_failed(job, editor, engine, [row])]
         unexpected = f"{rows[0].series.source}: its analysis failed ({type(error).__name__})."
         expected = isinstance(error, CircWaveError)
         return [Outcome(rows[0], error=str(error) if expected else unexpected)]
 
 
-def _graded(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
-    scans = [chart.restore(row.series.load()) for row in rows]
+def _graded(job: Job, editor: RecordEditor, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
+    scans = [editor.restore(row.series.load()) for row in rows]
     model = model_key(engine.analyser().info)
     known: dict[Scan, tuple[Review, Fields | None]] = {}
     with suppress(CircWaveError):  # a file may only have moved
-        known = memory.recognise(chart.records, scans, model)
+        known = stored.recognise(editor.records, scans, model)
     results = {scan: fields for scan, (_, fields) in known.items() if fields}
     new = [scan for scan in scans if scan not in results]
     if len(new) == 1:
@@ -124,10 +133,10 @@ def _graded(job: Job, chart: Chart, engine: Engine, rows: Sequence[Row]) -> list
     if not all(analysis.complete and model_key(analysis.model) == model for analysis in analyses):
         raise Cancelled("The analysis was cancelled.")
     for scan, analysis in zip(new, analyses, strict=True):
-        adjustments = _adjustments(chart, scan) if scan in known else None
+        adjustments = _adjustments(editor, scan) if scan in known else None
         results[scan] = row_fields(scan, summarise(scan, analysis, adjustments, job.cancelled))
     reviews = {scan: review for scan, (review, _) in known.items()}
     return [
-        Outcome(row, Result(row.stamp, scan, model, results[scan]), reviews.get(scan))
+        Outcome(row, StoredResult(row.stamp, scan, model, results[scan]), reviews.get(scan))
         for row, scan in zip(rows, scans, strict=True)
     ]

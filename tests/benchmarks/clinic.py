@@ -17,13 +17,13 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from circwave.export.table import write_csv
 from circwave.phantom import make_bscan, make_volume
 from circwave.readers import read_scan
-from circwave_gui.export.table import write_csv
+from circwave_gui.base.jobs import Worker
 from circwave_gui.report.exporter import Options
 from circwave_gui.report.subject import Subject
-from circwave_gui.window.application import launch, make_application
-from circwave_gui.window.jobs import Worker
+from circwave_gui.shell.application import launch, make_application
 from tests.engine.readers.dicom_exports import save, tomography
 
 ANALYSED = 200
@@ -129,7 +129,7 @@ def main():
         for count in (40, 10_000):
             worklist(window, folder / str(count), count)
         window.close()
-        window.chart.settle()
+        window.editor.settle()
 
 
 if __name__ == "__main__":

@@ -204,7 +204,7 @@ def sample_scan(folder):
     if real.is_dir():
         return real.resolve()
     from circwave.phantom import sample_volume
-    from tests.gui.window.user import save_pictures
+    from tests.gui.user import save_pictures
 
     return save_pictures(sample_volume(), folder / "sample")
 

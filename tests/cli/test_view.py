@@ -7,7 +7,7 @@ import pytest
 
 from circwave.phantom import make_bscan
 from circwave_gui.cli import main
-from tests.gui.window.user import save_pictures
+from tests.gui.user import save_pictures
 
 # Starts the viewer as the command does, and closes it as soon as torch has begun to load.
 VISIT = """

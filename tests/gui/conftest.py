@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.state import State
-from circwave_gui.window.theme import apply_theme
+from circwave_gui.base.theme import apply_theme
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.state import State
 
 PATIENCE_S = 60
 IDLE_POOL = "circwave-lane"  # an Analyser's threads, which live as long as it does

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from circwave_gui.records.chart import Chart
-from circwave_gui.records.panel import ReviewPanel
+from circwave_gui.base.jobs import Worker, drop_jobs
 from circwave_gui.report.actions import Reports
-from circwave_gui.window.engine import Engine
-from circwave_gui.window.jobs import Worker, drop_jobs
-from circwave_gui.window.state import State
+from circwave_gui.session.engine import Engine
+from circwave_gui.session.record_editor import RecordEditor
+from circwave_gui.session.state import State
+from circwave_gui.viewer.review_panel import ReviewPanel
 from circwave_gui.worklist.widget import Worklist
 from tests.engine.scripted import ScriptedAnalyser
 
@@ -38,9 +38,9 @@ class Desk(QWidget):
         self.qtbot, self.errors = qtbot, []
         self.state, self.engine = State(self), ScriptedEngine(self)
         self.state.error.connect(self.errors.append)
-        self.chart = Chart(self.state, self)
-        self.panel, self.worklist = ReviewPanel(self.chart), Worklist(self.chart, self.engine)
-        self.reports = Reports(self.chart, self.engine, self, self.worklist.selection)
+        self.editor = RecordEditor(self.state, self)
+        self.panel, self.worklist = ReviewPanel(self.editor), Worklist(self.editor, self.engine)
+        self.reports = Reports(self.editor, self.engine, self, self.worklist.selection)
         self.analyser = self.engine.analyser()
         self._opener = Worker(self, "open")
         self.worklist.series_chosen.connect(self._open)
@@ -77,7 +77,7 @@ class Desk(QWidget):
         self.settle()
 
     def _open(self, series):
-        load = lambda _: self.chart.restore(series.load())  # noqa: E731
+        load = lambda _: self.editor.restore(series.load())  # noqa: E731
         self._opener.submit(load, self.state.show_scan, self.state.error.emit)
 
 

@@ -15,13 +15,13 @@ from pynetdicom import AE, evt
 from PySide6.QtTest import QTest
 
 from circwave.errors import CircWaveError
+from circwave.export import pacs
 from circwave.readers import read_scan
-from circwave_gui.export import pacs
+from circwave_gui.base.settings import settings
 from circwave_gui.report.archive import ArchiveDialog, PatientDialog, saved_archive
 from circwave_gui.report.dialog import ReportDialog
 from circwave_gui.report.exporter import Options
 from circwave_gui.report.subject import Subject
-from circwave_gui.window.settings import settings
 from tests.engine.readers.dicom_exports import instance
 from tests.engine.scripted import export, pixels
 from tests.gui.desk import Desk, click, on_top, program

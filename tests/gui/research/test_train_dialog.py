@@ -9,9 +9,9 @@ from circwave.model.storage import load_model
 from circwave.phantom import make_bscan
 from circwave.readers import read_scan
 from circwave.scan import Patient
-from circwave_gui.records.chart import Chart
 from circwave_gui.research.train_dialog import TrainDialog
 from circwave_gui.research.verdicts import labelled_by_verdict
+from circwave_gui.session.record_editor import RecordEditor
 
 PATIENCE_MS = 240_000
 
@@ -32,13 +32,13 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def chart(state):
-    return Chart(state, state)
+def editor(state):
+    return RecordEditor(state, state)
 
 
 @pytest.fixture
-def dialog(qtbot, state, engine, chart):
-    dialog = TrainDialog(state, engine, chart)
+def dialog(qtbot, state, engine, editor):
+    dialog = TrainDialog(state, engine, editor)
     qtbot.addWidget(dialog)
     dialog.epochs.setValue(2)
     dialog.show()
@@ -50,11 +50,11 @@ def train(qtbot, dialog):
     qtbot.waitUntil(dialog.form.isEnabled, timeout=PATIENCE_MS)
 
 
-def save_eye(chart, file, conditions, verdict, seed):
+def save_eye(editor, file, conditions, verdict, seed):
     pages = [bscan(condition, seed + k) for k, condition in enumerate(conditions)]
     pages[0].save(file, save_all=True, append_images=pages[1:])
     scan = read_scan(file)
-    chart.records.set_verdict(scan, verdict)
+    editor.records.set_verdict(scan, verdict)
     return scan
 
 
@@ -90,9 +90,9 @@ def test_cancelling_leaves_no_model(qtbot, dialog, folder, data_folder):
     assert not list((data_folder / "models").iterdir())
 
 
-def test_it_learns_from_saved_verdicts_once_told_whose_they_are(qtbot, dialog, chart, tmp_path):
+def test_it_learns_from_saved_verdicts_once_told_whose_they_are(qtbot, dialog, editor, tmp_path):
     for k, verdict in enumerate(["normal"] * 2 + ["dme"] * 2):
-        save_eye(chart, tmp_path / f"{k}.tif", ["normal", verdict], verdict, seed=10 * k)
+        save_eye(editor, tmp_path / f"{k}.tif", ["normal", verdict], verdict, seed=10 * k)
     dialog.source.setCurrentIndex(1)
     train(qtbot, dialog)
     assert "names no patient" in dialog.status.text()
@@ -103,13 +103,13 @@ def test_it_learns_from_saved_verdicts_once_told_whose_they_are(qtbot, dialog, c
     assert any("counted as separate patients" in text for text in dialog.scores.texts())
 
 
-def test_verdicts_become_classes_and_a_moved_file_is_named(chart, tmp_path):
+def test_verdicts_become_classes_and_a_moved_file_is_named(editor, tmp_path):
     for k, verdict in enumerate(["amd", "neovascular", "other", "ungradable", "dme"]):
-        scan = save_eye(chart, tmp_path / f"{verdict}.tif", ["drusen"] * 2, verdict, seed=10 * k)
-        chart.records.mark_key_bscan(scan, 1, verdict == "amd")
+        scan = save_eye(editor, tmp_path / f"{verdict}.tif", ["drusen"] * 2, verdict, seed=10 * k)
+        editor.records.mark_key_bscan(scan, 1, verdict == "amd")
     Image.fromarray(np.zeros((64, 64), np.uint8)).save(tmp_path / "dme.tif")
     reviewed = [
-        replace(s, patient=Patient(id="7"), patient_key="p") for s in chart.records.reviewed()
+        replace(s, patient=Patient(id="7"), patient_key="p") for s in editor.records.reviewed()
     ]
     data, marked = labelled_by_verdict(reviewed, False, lambda *_: None)
     assert {(e.label, e.folder_label, e.patient, marked[e.origin]) for e in data.examples} == {

@@ -8,11 +8,11 @@ from PySide6.QtTest import QTest
 
 from circwave import __version__
 from circwave.measurement import Adjustments, Strike
+from circwave.pipeline.result import summarise
 from circwave.readers import read_scan
+from circwave.records import worklist as stored
 from circwave.records.store import Records
 from circwave.scan import Eye
-from circwave_gui.summary import summarise
-from circwave_gui.worklist import memory
 from tests.engine.scripted import export, pixels, pocket
 from tests.gui.desk import Desk, click, type_file_name
 
@@ -41,7 +41,7 @@ def desk(qtbot):
 
 def restarted(desk):
     desk.close()
-    desk.chart.settle()
+    desk.editor.settle()
     again = Desk(desk.qtbot)
     again.worklist.restore()
     again.settle()
@@ -76,7 +76,7 @@ def test_fluid_struck_out_no_longer_makes_a_row_urgent(desk, morning):
     desk.add(morning)
     scan, (rows, columns) = read_scan(morning / "F.dcm"), pocket("srf", (64, 96))
     struck = tuple(Strike(index, "srf", rows.start, columns.start) for index in (2, 3))
-    desk.chart.adjust(scan, Adjustments(), Adjustments(struck=struck))
+    desk.editor.adjust(scan, Adjustments(), Adjustments(struck=struck))
     desk.settle()
     assert len(desk.analyser.seen) == 6
     for one in (desk, restarted(desk)):
@@ -92,7 +92,7 @@ def test_records_from_before_findings_keep_the_doctors_work(desk, tmp_path):
     records.set_adjustments(scan, moved + '"superior_first": null}')
     model = f"{desk.engine.info.fingerprint} {__version__}"
     fields = {"verdict": "amd", "reason": None, "probabilities": None, "neovascular": True}
-    memory.save_results(records, [memory.Result("stamp", scan, model, fields)])
+    stored.save_results(records, [stored.StoredResult("stamp", scan, model, fields)])
     desk.add(tmp_path / "in")
     row = desk.worklist.table.rows[0]
     assert (row.status, row.findings, row.review.verdict) == ("dme", ("irf",), "other")

@@ -1,1 +1,0 @@
-"""Where am I, thickness, calipers, and two scans side by side."""

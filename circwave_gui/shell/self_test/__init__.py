@@ -1,0 +1,1 @@
+"""`circwave --self-test`"""

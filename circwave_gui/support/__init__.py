@@ -1,1 +1,0 @@
-"""Help when something is wrong: the log, the error dialog, About and the self-test."""

@@ -1,0 +1,1 @@
+"""The panes that show the open scan and its result."""

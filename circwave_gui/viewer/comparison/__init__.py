@@ -1,0 +1,1 @@
+"""The open scan beside another visit or the fellow eye."""

@@ -1,0 +1,1 @@
+"""Thickness, layer lines, calipers and outlines, with the tools that correct them."""

@@ -1,0 +1,151 @@
+"""The ILM and Bruch's membrane over the B-scan. With the tool picked, a drag corrects them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from circwave.measurement import Correction, Line
+from circwave.measurement.layers import Layers
+from circwave.measurement.lengths import axial_text
+from circwave_gui.base import theme
+from circwave_gui.session.measurer import Measurer
+from circwave_gui.viewer.measuring.overlay import GRAB_DISTANCE, Overlay, paint_label
+from circwave_gui.viewer.tool_picker import Tool, ToolPicker
+from circwave_gui.widgets.image_view import ImageView
+
+EDIT_LINES = Tool("Edit lines", "Ctrl+D", "Drag a layer line along its true course.")
+TRACED, UNRELIABLE, BY_HAND = "#6fdc9c", "#ff8a3d", "#ffffff"
+NAMES = {Line.ILM: "ILM", Line.BRUCH: "Bruch's membrane"}
+
+
+@dataclass
+class _Stroke:
+    bscan: int
+    line: Line
+    rows: dict[int, float] = field(default_factory=dict)  # by column
+    last: int | None = None
+
+    def extend(self, column: int, row: float) -> None:
+        """Going back over a stretch draws it anew."""
+        last = column if self.last is None else self.last
+        for passed in range(min(last, column) + 1, max(last, column)):
+            self.rows.pop(passed, None)
+        self.rows[column], self.last = row, column
+
+    def correction(self, layers: Layers) -> Correction:
+        current = layers[self.line].rows[self.bscan]
+        return Correction.from_stroke(self.bscan, self.line, current, self.rows)
+
+
+class LayerLines(Overlay):
+    """Solid where traced, dashed orange where unreliable, white where corrected by hand."""
+
+    def __init__(self, measurer: Measurer, view: ImageView, picker: ToolPicker) -> None:
+        super().__init__(measurer.state, view)
+        self._measurer, self._picker = measurer, picker
+        self._stroke: _Stroke | None = None
+        self._hovered: tuple[Line, QPointF] | None = None
+        measurer.changed.connect(self.refresh)
+        picker.changed.connect(self.refresh)
+
+    @property
+    def editing(self) -> bool:
+        return self._picker.picked is EDIT_LINES
+
+    def refresh(self) -> None:
+        self._stroke = self._hovered = None
+        self.update()
+
+    def draw(self, painter: QPainter, to_screen: QTransform) -> None:
+        if (layers := self._layers()) is None:
+            return
+        index, doubtful = self.state.index, False
+        for line in Line:
+            boundary = layers[line]
+            rows, by_hand = boundary.rows[index].copy(), boundary.by_hand[index].copy()
+            if self._stroke and self._stroke.line == line:
+                correction = self._stroke.correction(layers)
+                rows[correction.columns], by_hand[correction.columns] = correction.rows, True
+            unreliable = ~boundary.reliable[index] & ~by_hand
+            doubtful |= unreliable.mean() > 0.02
+            width = 2.5 if self._hovered and self._hovered[0] == line else 1.4
+            for where, colour, style in (
+                (~unreliable & ~by_hand, TRACED, Qt.PenStyle.SolidLine),
+                (by_hand, BY_HAND, Qt.PenStyle.SolidLine),
+                (unreliable, UNRELIABLE, Qt.PenStyle.DashLine),
+            ):
+                if where.any():
+                    painter.strokePath(
+                        to_screen.map(_path(rows, where)), QPen(QColor(colour), width, style)
+                    )
+        room = to_screen.mapRect(self.boundingRect())
+        if doubtful:
+            paint_label(
+                painter, room.topLeft(), "Dashed: unreliable, not measured", UNRELIABLE, room
+            )
+        if self._hovered and not self._stroke:
+            line, point = self._hovered
+            place = to_screen.map(point) + QPointF(10, -24 if line == Line.ILM else 24)
+            paint_label(painter, place, self._reading(layers, line, point), theme.TEXT, room)
+
+    def hoverEvent(self, event: Any) -> None:
+        line = None if event.isExit() else self._line_near(event.pos())
+        if line or self._hovered:
+            self._hovered = (line, QPointF(event.pos())) if line else None
+            self.update()
+
+    def mouseDragEvent(self, event: Any) -> None:
+        if self.editing and event.isStart() and event.button() == Qt.MouseButton.LeftButton:
+            line = self._line_near(event.buttonDownPos())
+            self._stroke = _Stroke(self.state.index, line) if line else None
+        layers, scan = self._layers(), self.state.scan
+        if not (self._stroke and layers and scan):
+            return
+        event.accept()
+        _, height, width = scan.pixels.shape
+        column = min(max(int(event.pos().x()), 0), width - 1)
+        self._stroke.extend(column, min(max(event.pos().y() - 0.5, 0), height - 1))
+        if event.isFinish():
+            correction = self._stroke.correction(layers)
+            self.refresh()
+            self._measurer.correct(correction)
+        self.update()
+
+    def _layers(self) -> Layers | None:
+        """None too for a picture with no retina in it, where lines would only mislead."""
+        measurement = self._measurer.measurement
+        return measurement.layers if measurement and measurement.layers.ilm.reliable.any() else None
+
+    def _line_near(self, point: QPointF) -> Line | None:
+        layers = self._layers()
+        if layers is None or not self.showing or self.view.box.tool:
+            return None
+        if not 0 <= point.x() < layers.ilm.rows.shape[1]:
+            return None
+        distances = {
+            line: self.screen_distance(
+                point, QPointF(point.x(), layers[line].rows[self.state.index, int(point.x())] + 0.5)
+            )
+            for line in Line
+        }
+        nearest = min(distances, key=distances.__getitem__)
+        return nearest if distances[nearest] <= GRAB_DISTANCE else None
+
+    def _reading(self, layers: Layers, line: Line, point: QPointF) -> str:
+        rows = layers.thickness[self.state.index, int(point.x())]
+        scan = self.state.scan
+        known = scan and not np.isnan(rows)
+        thickness = f" · retina {axial_text(scan.spacing, rows)}" if scan and known else ""
+        return NAMES[line] + thickness + " · drag to correct" * self.editing
+
+
+def _path(rows: NDArray, where: NDArray[np.bool_]) -> Any:
+    # The tracing has no finer detail than this, and stroking costs by the point.
+    columns = np.r_[0 : len(rows) - 1 : max(len(rows) // 256, 1), len(rows) - 1]
+    joined = where[columns].astype(np.int32)
+    return pg.arrayToQPath(columns + 0.5, rows[columns] + 0.5, connect=joined)

@@ -1,0 +1,162 @@
+"""One cell for each B-scan, coloured by its result, over a lane for each finding."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from circwave.findings import FINDINGS
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
+from circwave_gui.base import finding_words, theme, wording
+from circwave_gui.session.state import State
+from circwave_gui.widgets.image_view import WheelSteps
+
+CELL_HEIGHT = 16
+MARGIN = 4
+LANE_MARK = 5  # its height
+# Height tells the same story as colour, for those who cannot tell the colours apart.
+HEIGHTS = {NORMAL: 0.45, UNCERTAIN: 0.72, UNGRADABLE: 0.2}
+
+
+class Strip(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._key_bscans: Collection[int] = ()
+        self._cells: QPixmap | None = None  # all that stays the same while browsing
+        self.lanes: dict[str, tuple[int, ...]] = {}  # the B-scans of each finding
+        self._left = MARGIN  # of the cells, after the lanes' names
+        self._wheel_steps = WheelSteps()
+        self.setFont(theme.scaled_font(0.9))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # takes the keys back from the comment
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName("Results by B-scan")
+        state.index_changed.connect(self.update)
+        state.results_changed.connect(self._redraw)
+        state.summary_changed.connect(self._follow_findings)
+        self._follow_findings()
+
+    def mark_key_bscans(self, indices: Collection[int]) -> None:
+        self._key_bscans = indices
+        self._redraw()
+
+    def cell(self, index: int) -> QRectF:
+        width = (self.width() - self._left - MARGIN) / len(self._state.results)
+        return QRectF(self._left + index * width, MARGIN, width, CELL_HEIGHT)
+
+    def _index_at(self, x: float) -> int:
+        index = int((x - self._left) / self.cell(0).width())
+        return max(0, min(index, len(self._state.results) - 1))
+
+    def _follow_findings(self) -> None:
+        summary, metrics = self._state.summary, self.fontMetrics()
+        self.lanes = summary.bscans if summary else {}
+        names = (metrics.horizontalAdvance(FINDINGS[name].short) + 6 for name in self.lanes)
+        self._left = MARGIN + max(names, default=0)
+        self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self._lanes_height() + metrics.height())
+        self._redraw()
+
+    def _lanes_height(self) -> int:
+        return len(self.lanes) * self.fontMetrics().ascent()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._state.results:
+            return
+        ratio = self.devicePixelRatioF()
+        if self._cells is None or self._cells.size() != self.size() * ratio:
+            self._cells = QPixmap(self.size() * ratio)
+            self._cells.setDevicePixelRatio(ratio)
+            self._cells.fill(QColor(theme.BACKGROUND))
+            with QPainter(self._cells) as painter:
+                painter.setFont(self.font())
+                self._paint_lanes(painter)
+                self._paint_legend(painter, self._paint_cells(painter))
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._cells)
+            painter.drawText(QPointF(MARGIN, self._baseline()), self._place(self._state.index))
+            painter.setPen(QPen(QColor("white"), 2))
+            painter.drawRect(
+                self.cell(self._state.index).adjusted(-1, -2, 1, 2 + self._lanes_height())
+            )
+
+    def _redraw(self) -> None:
+        self._cells = None
+        self.update()
+
+    def _baseline(self) -> float:
+        return CELL_HEIGHT + 2.5 * MARGIN + self._lanes_height() + self.fontMetrics().ascent()
+
+    def _place(self, index: int) -> str:
+        return f"B-scan {index + 1} of {len(self._state.results)}"
+
+    def _paint_cells(self, painter: QPainter) -> dict[tuple[str, str], int]:
+        counts: dict[tuple[str, str], int] = {}
+        gap = 0.5 if self.cell(0).width() > 4 else 0
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not gap)  # cells under a pixel
+        for index, result in enumerate(self._state.results):
+            cell = self.cell(index).adjusted(gap, 0, -gap, 0)
+            painter.fillRect(cell, QColor(theme.PANEL if result else wording.PENDING_COLOUR))
+            if result:
+                entry = wording.legend_entry(result)
+                counts[entry] = counts.get(entry, 0) + 1
+                empty = CELL_HEIGHT * (1 - HEIGHTS.get(result.verdict, 1))
+                painter.fillRect(cell.adjusted(0, empty, 0, 0), QColor(entry[1]))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor("black"))
+        painter.setBrush(QColor("white"))
+        for index in self._key_bscans:
+            painter.drawEllipse(self.cell(index).center(), 3.5, 3.5)
+        return counts
+
+    def _paint_lanes(self, painter: QPainter) -> None:
+        step = self.fontMetrics().ascent()
+        painter.setPen(theme.MUTED)
+        for place, (name, bscans) in enumerate(self.lanes.items(), 1):
+            foot = MARGIN + CELL_HEIGHT + place * step
+            painter.drawText(QPointF(MARGIN, foot), FINDINGS[name].short)
+            for cell in map(self.cell, bscans):
+                mark = QRectF(cell.left(), foot - LANE_MARK - 2, max(cell.width(), 1), LANE_MARK)
+                painter.fillRect(mark, QColor(FINDINGS[name].colour))
+
+    def _paint_legend(self, painter: QPainter, counts: dict[tuple[str, str], int]) -> None:
+        metrics, baseline = painter.fontMetrics(), self._baseline()
+        place = self._place(len(self._state.results))
+        painter.setPen(theme.MUTED)
+        right = self.width() - MARGIN
+        for (word, colour), count in sorted(counts.items(), reverse=True):
+            text = f"{word} {count}"
+            right -= metrics.horizontalAdvance(text)
+            if right < metrics.horizontalAdvance(place) + 24:
+                break
+            painter.drawText(QPointF(right, baseline), text)
+            painter.fillRect(QRectF(right - 12, baseline - 8, 8, 8), QColor(colour))
+            right -= 24
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._state.results:
+            self._state.go_to(self._index_at(event.position().x()))
+
+    mouseMoveEvent = mousePressEvent
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._state.step_up(self._wheel_steps(event))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._state.results:
+            index = self._index_at(event.pos().x())
+            result, found = self._state.results[index], self._state.findings_on(index)
+            verdict = wording.bscan_verdict(result) if result else "not classified"
+            text = f"B-scan {index + 1}: {verdict}; {finding_words.named(found)}".rstrip("; ")
+            QToolTip.showText(event.globalPos(), theme.plain_tip(text), self)
+            return True
+        return super().event(event)

@@ -1,0 +1,70 @@
+"""Heat maps and masks as grey PNG files, the size of their B-scans, and masks as NIfTI."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from circwave.errors import CircWaveError
+from circwave.files import save_bytes, unused_path
+from circwave.masks import NOT_LOOKED_AT
+from circwave.results import Analysis, BScanResult
+from circwave.scan import Scan
+
+Drawing = Callable[[BScanResult], NDArray[np.uint8] | None]
+
+
+def heat_map(result: BScanResult) -> NDArray[np.uint8] | None:
+    """For the likeliest disease."""
+    disease = result.likeliest_disease
+    return result.evidence.on_scan(disease) if result.evidence and disease else None
+
+
+def mask(result: BScanResult) -> NDArray[np.uint8] | None:
+    return result.mask.on_scan() if result.mask else None
+
+
+class BScanFolder:
+    """No file is ever replaced: a name that is taken gets a number."""
+
+    def __init__(self, folder: Path, drawing: Drawing, ending: str = "") -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise CircWaveError(f"The folder {folder} cannot be made: {error.strerror}.") from error
+        self.folder, self._drawing, self._ending = folder, drawing, ending
+
+    def save(self, scan: Scan, analysis: Analysis) -> dict[int, Path]:
+        """By B-scan, of those that have a picture."""
+        results = [result for result in analysis.bscans if result]
+        with ThreadPoolExecutor(4) as pool:
+            spread = pool.map if len(results) > 1 else map
+            return {
+                result.index: self.write(scan, f"-b{result.index:03}{self._ending}.png", picture)
+                for result, picture in zip(results, spread(self._encoded, results), strict=True)
+                if picture
+            }
+
+    def save_mask_volume(self, scan: Scan, analysis: Analysis) -> Path | None:
+        """All masks as one NIfTI file. A plain picture needs none, nor a scan that was refused."""
+        from circwave.nifti import labels_as_nifti
+
+        masks = [mask(result) if result else None for result in analysis.bscans]
+        if (len(scan) == 1 and scan.grid is None) or all(each is None for each in masks):
+            return None
+        ungraded = np.full(scan.pixels.shape[1:], NOT_LOOKED_AT, np.uint8)
+        labels = np.stack([ungraded if each is None else each for each in masks])
+        return self.write(scan, f"{self._ending}.nii.gz", labels_as_nifti(scan, labels))
+
+    def write(self, scan: Scan, ending: str, content: bytes) -> Path:
+        name = scan.source.resolve().stem[:60] if scan.source else "scan"
+        path = unused_path(self.folder / f"{name}-s{scan.series}{ending}")
+        save_bytes(path, content)
+        return path
+
+    def _encoded(self, result: BScanResult) -> bytes | None:
+        pixels = self._drawing(result)
+        return None if pixels is None else cv2.imencode(".png", pixels)[1].tobytes()

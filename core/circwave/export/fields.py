@@ -1,0 +1,54 @@
+"""A Summary as the fields of `classify --json`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from circwave.pipeline.result import Summary
+from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult
+
+
+def eye_fields(summary: Summary) -> dict[str, Any]:
+    analysis, fluid = summary.analysis, summary.fluid
+    return {
+        **_verdict(analysis),
+        "findings": list(summary.findings),
+        "central_um": summary.central_um,
+        "fluid_nl": fluid.nl,
+        "fluid_at_least": {
+            name: {region: volume.at_least for region, volume in regions.items()}
+            for name, regions in fluid.volumes.items()
+        },
+        "fluid_reason": fluid.reason,
+        "graded": analysis.graded,
+        "telling": [int(index) for index in analysis.telling],
+        "model": {"name": analysis.model.name, "fingerprint": analysis.model.fingerprint},
+    }
+
+
+def bscan_fields(analysis: Analysis, **files: Mapping[int, Path]) -> list[dict[str, Any]]:
+    """Each of `files` is a field that names the file saved for a B-scan, if one was."""
+    return [
+        {"index": result.index, **_verdict(result), "findings": list(result.findings)}
+        | {
+            field: str(paths[result.index]) if result.index in paths else None
+            for field, paths in files.items()
+        }
+        for result in analysis.bscans
+        if result is not None
+    ]
+
+
+def _verdict(result: Analysis | BScanResult) -> dict[str, Any]:
+    return {
+        "verdict": result.verdict,
+        "disease": None if result.verdict in (NORMAL, UNCERTAIN, UNGRADABLE) else result.label,
+        "reason": result.reason,
+        "probabilities": _rounded(result.probabilities or {}),
+        "chances": _rounded(result.chances),
+        "neovascular": bool(result.neovascular),
+    }
+
+
+def _rounded(chances: Mapping[str, float]) -> dict[str, float] | None:
+    return {name: round(float(chance), 6) for name, chance in chances.items()} or None

@@ -1,0 +1,1 @@
+"""From a Scan to the one Result that every view presents."""
