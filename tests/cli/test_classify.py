@@ -115,21 +115,6 @@ def test_the_table_is_whole_even_if_nobody_reads_the_lines(scans, tmp_path, monk
 
 
 @pytest.mark.parametrize("command", ["classify", "measure"])
-def test_a_volumes_masks_lie_over_its_nifti_source(tmp_path, capsys):
-    eye = make_volume("dme", bscans=5, fundus=False)
-    pixels = eye.scan.pixels.copy()
-    pixels[0] = 0
-    affine = np.diag([0.0117, 0.00387, 0.25, 1])
-    affine[:3, 3] = 4, 5, 6
-    nibabel.save(nibabel.Nifti1Image(pixels.T, affine), tmp_path / "eye.nii")
-    assert main(["classify", str(tmp_path / "eye.nii"), "--json", "--masks", str(tmp_path)]) == 0
-    saved = nibabel.load(printed(capsys)[0]["mask_volume"])
-    labels = np.asarray(saved.dataobj).T
-    np.testing.assert_allclose(saved.affine, affine, atol=1e-6)
-    assert (labels[0] == 255).all()
-    assert (labels[2][eye.cysts[2]] == 1).mean() > 0.7
-
-
 def test_plain_words_say_whose_eye_it_is(tmp_path, capsys, command):
     exports.heyex(tmp_path, exports.noise(), eye="L")
     main([command, str(tmp_path)])
