@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from circwave.errors import Cancelled, CircWaveError
 from circwave.measurement import Adjustments, Correction, Line, Measurement, measure
 from circwave.measurement.layout import Point
+from circwave.records.figures import CENTRAL_UM
 from circwave.records.saved import scan_key
 from circwave.records.store import Records
 from circwave.scan import Scan
@@ -156,6 +157,8 @@ def measure_as_saved(
 
 
 def save_central(measurement: Measurement, records: Records) -> None:
-    saved, central = records.find(measurement.scan), measurement.central_um
-    if measurement.scan.source and central != (saved and saved.central_um):
-        records.set_central_um(measurement.scan, central)
+    saved, model = records.find(measurement.scan), measurement.analysis.model.fingerprint
+    figure = saved.figure(CENTRAL_UM, model) if saved else None
+    stored = figure.value if figure and figure.made_by(model) else None
+    if measurement.scan.source and measurement.central_um != stored:
+        records.set_central_um(measurement.scan, measurement.central_um, model)

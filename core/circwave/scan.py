@@ -88,6 +88,7 @@ class Former:
     patient: Patient
     eye: Eye | None
     acquired: date | None
+    offset: tuple[int, int] | None = None  # to add to its rows and columns, if it was cut otherwise
 
     @classmethod
     def of(cls, scan: "Scan") -> "Former":

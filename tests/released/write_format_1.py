@@ -2,6 +2,7 @@
 
 cd RELEASE && PYTHONPATH=core:. python PATH/write_format_1.py FOLDER
 """
+# ruff: noqa: I001  (the imports are sorted for the release, whose modules have since moved)
 
 import os
 import shutil

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QHBoxLayout, QVBo
 
 from circwave.errors import CircWaveError
 from circwave.measurement import change
+from circwave.records.figures import CENTRAL_UM
 from circwave.records.saved import SavedScan
 from circwave.scan import Scan
 from circwave_gui.base import theme
@@ -287,10 +288,12 @@ class Comparison(QDialog):
 
     def _plot_visits(self) -> None:
         scan, measurement = self.this.state.scan, self.this.measurer.measurement
+        model = measurement.analysis.model if measurement else self._engine.info
+        mine = model.fingerprint if model else ""
         visits = [
-            Visit(each.acquired, each.central_um, each.scanner == scan.scanner)
+            Visit(each.acquired, figure.value, each.scanner == scan.scanner, figure.made_by(mine))
             for each in self._visits
-            if scan and each.acquired and each.central_um is not None
+            if scan and each.acquired and (figure := each.figure(CENTRAL_UM, mine))
         ]
         if scan and scan.acquired and measurement and (central := measurement.central_um):
             visits.append(Visit(scan.acquired, central, on_screen=True))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 from circwave.errors import Cancelled, CircWaveError
+from circwave.records.figures import CENTRAL_UM
 from circwave.records.saved import SavedScan
 from circwave.scan import Eye, Scan
 from circwave_gui.base import wording
@@ -47,18 +48,18 @@ def scan_label(eye: Eye | None, day: date | None, bscans: int) -> str:
 
 
 def visits_of_eye(editor: RecordEditor, engine: Engine, scan: Scan, job: Job) -> list[SavedScan]:
-    """For a worker: this eye's other dated volumes, measured now if they never were."""
+    """For a worker: this eye's other dated volumes, measured now unless this model has done so."""
     editor.settle()
-    visits = []
+    visits, model = [], engine.analyser().info.fingerprint
     for saved in editor.records.visits(scan):
         if job.cancelled():
             raise Cancelled("Measuring was cancelled.")
         if not (scan.eye and saved.eye == scan.eye and saved.acquired and saved.bscans > 1):
             continue
-        if saved.central_um is None:
-            with suppress(CircWaveError):  # a file that has moved is left out of the plot
+        if not ((figure := saved.figure(CENTRAL_UM, model)) and figure.made_by(model)):
+            with suppress(CircWaveError):  # a file that has moved keeps the figures it has
                 measurement = measure_as_saved(editor, engine, saved.load(), job)
                 save_central(measurement, editor.records)
-                saved = replace(saved, central_um=measurement.central_um)
+                saved = editor.records.find(measurement.scan) or saved
         visits.append(saved)
     return visits

@@ -18,11 +18,19 @@ class Visit:
     day: date
     central_um: float
     same_scanner: bool = True
+    same_method: bool = True  # and model
     on_screen: bool = False
+
+    @property
+    def caveat(self) -> str:
+        """Why its value is off the line; empty if it is on it."""
+        if not self.same_scanner:
+            return "another scanner"
+        return "" if self.same_method else "another method"
 
 
 class TrendView(QWidget):
-    """Whiskers show the measuring error. Another scanner's value is a cross, off the line."""
+    """Whiskers show the measuring error. A value with a caveat is a cross, off the line."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,7 +42,7 @@ class TrendView(QWidget):
         self.visits = sorted(visits, key=lambda visit: visit.day)
         lines = "\n".join(
             f"{wording.date_text(visit.day)}: {visit.central_um:.0f} µm"
-            + ("" if visit.same_scanner else " (another scanner)")
+            + (visit.caveat and f" ({visit.caveat})")
             for visit in self.visits
         )
         self.setToolTip(lines)
@@ -65,9 +73,7 @@ class TrendView(QWidget):
             for visit in self.visits
         ]
         painter.setPen(QPen(QColor(theme.ACCENT), 1.5))
-        painter.drawPolyline(
-            [p for p, v in zip(points, self.visits, strict=True) if v.same_scanner]
-        )
+        painter.drawPolyline([p for p, v in zip(points, self.visits, strict=True) if not v.caveat])
         written: list[QRectF] = []
 
         def write(x: float, y: float, text: str, colour: str) -> None:
@@ -78,15 +84,15 @@ class TrendView(QWidget):
                 painter.setPen(QColor(colour))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-        if not all(visit.same_scanner for visit in self.visits):
-            write(plot.center().x(), 8, "× another scanner", theme.WARNING)
+        if caveats := sorted({visit.caveat for visit in self.visits} - {""}):
+            write(plot.center().x(), 8, f"× {' or '.join(caveats)}", theme.WARNING)
         # The scan on screen comes first, so that its labels are never the ones left out.
         for visit, point in sorted(zip(self.visits, points, strict=True), key=_on_screen_first):
-            colour = theme.ACCENT if visit.same_scanner else theme.WARNING
+            colour = theme.WARNING if visit.caveat else theme.ACCENT
             whisker = QPointF(0, measuring_error(visit.central_um) * per_um)
             painter.setPen(QPen(QColor(colour), 1.5))
             painter.drawLine(point - whisker, point + whisker)
-            if visit.same_scanner:
+            if not visit.caveat:
                 painter.setBrush(QColor(theme.TEXT if visit.on_screen else colour))
                 painter.drawEllipse(point, 4, 4)
             else:

@@ -86,7 +86,8 @@ def with_tissue(scan: Scan, source: Source) -> Scan:
         rows, columns = first.values[once].shape
         shape = (len(scan), rows, columns)
         then = stack(shape, lambda index: source.plain(picture_at(index).values[once]))
-        retouch.former = Former.of(replace(scan, pixels=then))
+        down, across = ((a.start or 0) - (b.start or 0) for a, b in zip(once, area, strict=True))
+        retouch.former = replace(Former.of(replace(scan, pixels=then)), offset=(down, across))
     if samples and (levels := _levels(np.concatenate(samples), source)):
         for index in range(len(scan)):
             retouch.put(index, levels(picture_at(index).values[area]), levels.note)

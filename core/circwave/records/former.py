@@ -2,34 +2,89 @@
 
 import json
 import sqlite3
+from dataclasses import replace
 
+from circwave.records.figures import METHOD
+from circwave.records.patients import drop_unused, set_eye
+from circwave.records.recut import moved_adjustments
 from circwave.records.review import VERDICTS
-from circwave.records.saved import SavedScan, former_key, scan_key
+from circwave.records.saved import SavedScan, former_key, patient_key, scan_key, select
 from circwave.scan import Scan
+
+UNPLACED_CORRECTIONS = (
+    "This file is now read differently, and some corrections that you made before do not fit it. "
+    "They stay in your records, but are not applied: check the lines and the grid."
+)
+
+
+def former_record(connection: sqlite3.Connection, scan: Scan) -> SavedScan | None:
+    if scan.former is None or (old := former_key(scan.former)) == scan_key(scan):
+        return None
+    return next(iter(select(connection, "scan = ?", old)), None)
+
+
+def fitted(saved: SavedScan, scan: Scan) -> tuple[SavedScan, list[str]]:
+    """A former record as it applies to the scan's present pixels, and notes of what does not."""
+    assert scan.former is not None
+    lateral = saved.entered.get("lateral", scan.spacing.lateral)
+    adjustments, whole = moved_adjustments(saved.adjustments, scan.former, scan, lateral)
+    notes = [] if whole else [UNPLACED_CORRECTIONS]
+    marked = saved.review.key_bscans
+    if gone := [str(index + 1) for index in marked if index >= len(scan)]:
+        notes.append(
+            f"This file is now read differently, and the scan has no B-scan {', '.join(gone)}, "
+            "which you marked as key. The mark stays in your records."
+        )
+    review = replace(saved.review, key_bscans=tuple(one for one in marked if one < len(scan)))
+    # A figure of the present method was measured on another file that still has the old pixels.
+    figures = tuple(figure for figure in saved.figures if figure.method != METHOD)
+    return replace(saved, review=review, adjustments=adjustments, figures=figures), notes
 
 
 def carry_over(connection: sqlite3.Connection, scan: Scan) -> None:
     """Into the scan's new record. The model's results were of other pixels, and are left."""
-    if scan.former is None or (old := former_key(scan.former)) == scan_key(scan):
+    if scan.former is None or (old := former_record(connection, scan)) is None:
         return
-    row = connection.execute("SELECT * FROM scans WHERE scan = ?", (old,)).fetchone()
-    if row is None:
-        return
-    saved = SavedScan.from_row(row)
-    # Corrected lines are rows and columns of the B-scans as they were cut then.
-    adjustments = saved.adjustments if scan.former.shape == scan.pixels.shape else None
-    key_bscans = json.dumps([index for index in saved.review.key_bscans if index < len(scan)])
+    key, (new, _) = scan_key(scan), fitted(old, scan)
     connection.execute(
-        "UPDATE scans SET verdict = ?, comment = ?, entered = ?, key_bscans = ?, adjustments = ? "
-        "WHERE scan = ?",
-        (row["verdict"], row["comment"], row["entered"], key_bscans, adjustments, scan_key(scan)),
+        "INSERT INTO former_scans "
+        "SELECT ?, scan, key_bscans, adjustments FROM scans WHERE scan = ?",
+        (key, old.key),
     )
+    review = new.review
+    as_text = json.dumps(review.key_bscans), json.dumps(new.entered)
+    connection.execute(
+        "UPDATE scans SET verdict = ?, comment = ?, key_bscans = ?, entered = ?, adjustments = ? "
+        "WHERE scan = ?",
+        (review.verdict, review.comment, *as_text, new.adjustments, key),
+    )
+    figures = [(key, *figure) for figure in new.figures]
+    connection.executemany("INSERT INTO figures VALUES (?, ?, ?, ?, ?)", figures)
+    if "eye" in new.entered and (scan.eye is None or "eye" in scan.entered_by_hand):
+        set_eye(connection, key, patient_key(scan.patient) or key, new.entered["eye"])
     # Another file may still be read to the old pixels, as the first picture of a stack is.
-    elsewhere = saved.source and saved.source != (scan.source and scan.source.absolute())
+    elsewhere = old.source and old.source != (scan.source and scan.source.absolute())
     if not (
-        elsewhere and saved.source and saved.source.exists() and scan.former.patient == scan.patient
+        elsewhere and old.source and old.source.exists() and scan.former.patient == scan.patient
     ):
-        connection.execute("DELETE FROM scans WHERE scan = ?", (old,))
+        connection.execute("DELETE FROM scans WHERE scan = ?", (old.key,))
+        drop_unused(connection, old.patient_key)
+
+
+def unplaced_notes(connection: sqlite3.Connection, scan: Scan) -> list[str]:
+    """Of the doctor's former marks that are stored but not shown."""
+    if scan.former is None:
+        return []
+    found = select(connection, "scan = ?", scan_key(scan))
+    if not found:  # a full disk has kept it from being carried over
+        old = former_record(connection, scan)
+        return fitted(old, scan)[1] if old else []
+    query = "SELECT key_bscans, adjustments FROM former_scans WHERE scan = ? AND former = ?"
+    row = connection.execute(query, (scan_key(scan), former_key(scan.former))).fetchone()
+    if row is None:
+        return []
+    review = replace(found[0].review, key_bscans=tuple(json.loads(row["key_bscans"])))
+    return fitted(replace(found[0], review=review, adjustments=row["adjustments"]), scan)[1]
 
 
 def regrouped_note(saved: SavedScan) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -11,10 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from circwave.errors import CircWaveError
+from circwave.records.figures import CENTRAL_UM, METHOD, Figure
 from circwave.records.review import Review
 from circwave.scan import Eye, Former, Patient, Scan
 
 _TRIED = 9  # series round the saved number
+_FILED = """scans JOIN visits USING (visit) JOIN patients USING (patient)
+    LEFT JOIN eyes USING (eye, patient)"""
 
 
 def digest(*facts: object) -> str:
@@ -67,7 +71,18 @@ class SavedScan:
     review: Review
     entered: dict[str, Any]  # the arguments of `Scan.with_entered`
     adjustments: str | None  # layer lines, grid and struck pockets, as the measurement wrote them
-    central_um: float | None
+    figures: tuple[Figure, ...] = ()  # oldest first
+
+    @property
+    def central_um(self) -> float | None:
+        """The latest by the present method. A trend must also mind the model: see `figure`."""
+        values = (one.value for one in self.figures[::-1] if one[:2] == (CENTRAL_UM, METHOD))
+        return next(values, None)
+
+    def figure(self, name: str, model: str) -> Figure | None:
+        """The one that the present method made with this model, or else the latest."""
+        named = [one for one in self.figures[::-1] if one.name == name]
+        return max(named, key=lambda one: one.made_by(model), default=None)
 
     @classmethod
     def blank(cls, scan: Scan) -> "SavedScan":
@@ -86,28 +101,6 @@ class SavedScan:
             review=Review(),
             entered={},
             adjustments=None,
-            central_um=None,
-        )
-
-    @classmethod
-    def from_row(cls, row: sqlite3.Row) -> "SavedScan":
-        born, acquired = (day and date.fromisoformat(day) for day in (row["born"], row["acquired"]))
-        entered = json.loads(row["entered"])
-        eye = row["eye"] or entered.get("eye")
-        return cls(
-            key=row["scan"],
-            patient_key=row["patient"],
-            patient=Patient(row["name"], row["id"], born),
-            eye=Eye(eye) if eye else None,
-            acquired=acquired,
-            scanner=row["scanner"],
-            source=Path(os.fsdecode(row["source"])) if row["source"] else None,
-            series=row["series"],
-            bscans=row["bscans"],
-            review=Review(row["verdict"], row["comment"], tuple(json.loads(row["key_bscans"]))),
-            entered=entered,
-            adjustments=row["adjustments"],
-            central_um=row["central_um"],
         )
 
     def load(self) -> Scan:
@@ -127,3 +120,33 @@ class SavedScan:
         raise CircWaveError(
             f"{self.source} no longer holds this scan. Open it once from its new place."
         )
+
+
+def select(connection: sqlite3.Connection, condition: str, *values: object) -> list[SavedScan]:
+    """The records that meet an SQL condition, oldest first. `values` fill its question marks."""
+    figures = defaultdict(list)
+    query = f"""SELECT scan, name, method, model, value FROM figures
+        WHERE scan IN (SELECT scan FROM {_FILED} WHERE {condition}) ORDER BY rowid"""
+    for key, *figure in connection.execute(query, values):
+        figures[key].append(Figure(*figure))
+    query = f"SELECT * FROM {_FILED} WHERE {condition} ORDER BY day, scans.rowid"
+    return [_saved(row, figures[row["scan"]]) for row in connection.execute(query, values)]
+
+
+def _saved(row: sqlite3.Row, figures: list[Figure]) -> SavedScan:
+    born, acquired = (day and date.fromisoformat(day) for day in (row["born"], row["day"]))
+    return SavedScan(
+        key=row["scan"],
+        patient_key=row["patient"],
+        patient=Patient(row["name"], row["id"], born),
+        eye=Eye(row["side"]) if row["side"] else None,
+        acquired=acquired,
+        scanner=row["scanner"],
+        source=Path(os.fsdecode(row["source"])) if row["source"] else None,
+        series=row["series"],
+        bscans=row["bscans"],
+        review=Review(row["verdict"], row["comment"], tuple(json.loads(row["key_bscans"]))),
+        entered=json.loads(row["entered"]),
+        adjustments=row["adjustments"],
+        figures=tuple(figures),
+    )

@@ -9,11 +9,28 @@ from dataclasses import replace
 from pathlib import Path
 
 from circwave.errors import CircWaveError
+from circwave.records.backups import erase_from_backups
+from circwave.records.connection import compact
 from circwave.records.database import transaction
+from circwave.records.figures import CENTRAL_UM, METHOD, store_figure
 from circwave.records.folder import data_folder
-from circwave.records.former import carry_over, regrouped_note
+from circwave.records.former import (
+    carry_over,
+    fitted,
+    former_record,
+    regrouped_note,
+    unplaced_notes,
+)
+from circwave.records.patients import enter_visit, set_eye
 from circwave.records.review import VERDICTS, Review, merged_comment
-from circwave.records.saved import SavedScan, entered_values, former_key, patient_key, scan_key
+from circwave.records.saved import (
+    SavedScan,
+    entered_values,
+    former_key,
+    patient_key,
+    scan_key,
+    select,
+)
 from circwave.scan import Scan
 
 
@@ -25,26 +42,30 @@ class Records:
 
     def find(self, scan: Scan) -> SavedScan | None:
         """A record from when the file was read differently is moved to the scan's present key."""
-        found = self._select("scan = ?", scan_key(scan))
-        if (
-            not found
-            and scan.former
-            and (found := self._select("scan = ?", former_key(scan.former)))
-        ):
-            with suppress(CircWaveError):  # on a full disk it is shown from where it is
-                self.remember([scan])
-                found = self._select("scan = ?", scan_key(scan))
-        return next(iter(found), None)
+        key = scan_key(scan)
+        with transaction(self.path) as connection:
+            if found := select(connection, "scan = ?", key):
+                return found[0]
+            old = former_record(connection, scan)
+        if old is None:
+            return None
+        with suppress(CircWaveError), self._editing(scan) as (_, saved):
+            return saved
+        return fitted(old, scan)[0]  # on a full disk it is shown from where it is
 
     def with_regrouped(self, scan: Scan) -> Scan:
-        """With a note of verdicts on the same pictures grouped otherwise, which are not its own."""
-        if scan.regrouped is None or not (
-            reviewed := self._select("verdict IS NOT NULL AND id IS NULL")
-        ):
+        """With notes of what was saved when its files were read differently, and is not shown.
+
+        That is marks that do not fit, and verdicts on the same pictures grouped otherwise.
+        """
+        if scan.former is None and scan.regrouped is None:
             return scan
-        keys = set(map(former_key, scan.regrouped())) - {scan_key(scan)}
-        notes = (regrouped_note(saved) for saved in reviewed if saved.key in keys)
-        return replace(scan, notes=(*scan.notes, *dict.fromkeys(notes)))
+        with transaction(self.path) as connection:
+            notes = unplaced_notes(connection, scan)
+        if scan.regrouped and (reviewed := self._select("verdict IS NOT NULL AND id IS NULL")):
+            keys = set(map(former_key, scan.regrouped())) - {scan_key(scan)}
+            notes += (regrouped_note(saved) for saved in reviewed if saved.key in keys)
+        return replace(scan, notes=(*scan.notes, *dict.fromkeys(notes))) if notes else scan
 
     def review(self, scan: Scan) -> Review:
         saved = self.find(scan)
@@ -82,7 +103,8 @@ class Records:
     def set_verdict(self, scan: Scan, verdict: str | None) -> None:
         if verdict is not None and verdict not in VERDICTS:
             raise ValueError(verdict)
-        self._set(scan, "verdict", verdict)
+        with self._editing(scan) as (connection, saved):
+            _update(connection, saved.key, "verdict", verdict)
 
     def edit_comment(self, scan: Scan, before: str, after: str) -> None:
         with self._editing(scan) as (connection, saved):
@@ -101,32 +123,45 @@ class Records:
             if entered | {"eye": None} != saved.entered | {"eye": None}:
                 # Both were worked out at another scale.
                 connection.execute("DELETE FROM results WHERE scan = ?", (saved.key,))
-                _update(connection, saved.key, "central_um", None)
+                connection.execute("DELETE FROM figures WHERE scan = ?", (saved.key,))
             _update(connection, saved.key, "entered", json.dumps(entered))
+            set_eye(connection, saved.key, saved.patient_key, scan.eye)
 
     def set_adjustments(self, scan: Scan, adjustments: str | None) -> None:
         with self._editing(scan) as (connection, saved):
             # Their thickness and volumes were worked out with the former ones.
             connection.execute("DELETE FROM results WHERE scan = ?", (saved.key,))
+            # An earlier method's figure cannot be measured again, and is only ever shown marked.
+            stale = "DELETE FROM figures WHERE scan = ? AND method = ?"
+            connection.execute(stale, (saved.key, METHOD))
             _update(connection, saved.key, "adjustments", adjustments)
 
-    def set_central_um(self, scan: Scan, central_um: float | None) -> None:
-        self._set(scan, "central_um", None if central_um is None else float(central_um))
+    def set_central_um(self, scan: Scan, central_um: float | None, model: str = "") -> None:
+        """As the present method measured it, with the model that has this fingerprint."""
+        with self._editing(scan) as (connection, saved):
+            store_figure(connection, saved.key, CENTRAL_UM, model, central_um)
 
     def remove_patients(self, patient_keys: Iterable[str]) -> None:
-        """Erase all that is kept about these patients, from the file's bytes too."""
+        """Erase all that is kept about these patients, from the file's bytes and its copies too."""
+        keys = list(patient_keys)
+        once = """SELECT former FROM former_scans JOIN scans USING (scan) JOIN visits USING (visit)
+            WHERE patient = ? AND former NOT IN (SELECT scan FROM scans)"""
         with transaction(self.path, write=True) as connection:
-            keys = [(key,) for key in patient_keys]
-            connection.executemany("DELETE FROM scans WHERE patient = ?", keys)
+            formers = [row[0] for key in keys for row in connection.execute(once, (key,))]
+            # The copies first: after a kill, the patient is still listed and can be removed again.
+            erase_from_backups(self.path, keys + formers)
+            connection.executemany("DELETE FROM patients WHERE patient = ?", zip(keys))
+        try:
+            compact(self.path)
+        except sqlite3.Error as error:
+            raise CircWaveError(
+                f"The records were removed, but traces may stay in {self.path} until you next "
+                f"remove a patient: {error}."
+            ) from error
 
     def _select(self, condition: str, *values: object) -> list[SavedScan]:
         with transaction(self.path) as connection:
-            query = f"SELECT * FROM scans WHERE {condition} ORDER BY acquired, rowid"
-            return [SavedScan.from_row(row) for row in connection.execute(query, values)]
-
-    def _set(self, scan: Scan, column: str, value: object) -> None:
-        with self._editing(scan) as (connection, saved):
-            _update(connection, saved.key, column, value)
+            return select(connection, condition, *values)
 
     @contextmanager
     def _editing(self, scan: Scan) -> Iterator[tuple[sqlite3.Connection, SavedScan]]:
@@ -136,31 +171,20 @@ class Records:
 
 def enter(connection: sqlite3.Connection, scan: Scan) -> SavedScan:
     """The scan's record, begun if it has none, with its file's present place."""
-    key, patient = scan_key(scan), scan.patient
-    new = not connection.execute("SELECT 1 FROM scans WHERE scan = ?", (key,)).fetchone()
-    values = {
-        "scan": key,
-        "patient": patient_key(patient) or key,
-        "name": patient.name,
-        "id": patient.id,
-        "born": patient.birth_date and patient.birth_date.isoformat(),
-        "eye": None if "eye" in scan.entered_by_hand else scan.eye,
-        "acquired": scan.acquired and scan.acquired.isoformat(),
-        "scanner": scan.scanner,
-        "source": scan.source and os.fsencode(scan.source.absolute()),
-        "series": scan.series,
-        "bscans": len(scan),
-    }
-    connection.execute(
-        f"INSERT INTO scans ({', '.join(values)}) VALUES (:{', :'.join(values)}) "
-        "ON CONFLICT (scan) DO UPDATE SET source = :source, series = :series",
-        values,
-    )
-    if new:
+    key = scan_key(scan)
+    place = (scan.source and os.fsencode(scan.source.absolute()), scan.series, key)
+    update = "UPDATE scans SET source = ?, series = ? WHERE scan = ?"
+    if not connection.execute(update, place).rowcount:
+        patient = patient_key(scan.patient) or key
+        visit = enter_visit(connection, patient, scan.patient, scan.acquired)
+        connection.execute(
+            "INSERT INTO scans (source, series, scan, visit, scanner, bscans) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            (*place, visit, scan.scanner, len(scan)),
+        )
+        set_eye(connection, key, patient, None if "eye" in scan.entered_by_hand else scan.eye)
         carry_over(connection, scan)
-    return SavedScan.from_row(
-        connection.execute("SELECT * FROM scans WHERE scan = ?", (key,)).fetchone()
-    )
+    return select(connection, "scan = ?", key)[0]
 
 
 def _update(connection: sqlite3.Connection, key: str, column: str, value: object) -> None:

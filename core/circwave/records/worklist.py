@@ -12,7 +12,7 @@ from typing import Any
 from circwave.readers.search import Grouping
 from circwave.records.database import transaction
 from circwave.records.review import Review
-from circwave.records.saved import SavedScan, scan_key
+from circwave.records.saved import SavedScan, scan_key, select
 from circwave.records.store import Records, enter
 from circwave.scan import Patient, Scan
 
@@ -33,20 +33,20 @@ def save_results(records: Records, graded: Iterable[StoredResult]) -> None:
             key = enter(connection, result.scan).key
             values = (key, result.model, json.dumps(result.fields))
             connection.execute("REPLACE INTO results VALUES (?, ?, ?)", values)
-            connection.execute("REPLACE INTO sightings VALUES (?, ?)", (result.stamp, key))
+            connection.execute("REPLACE INTO file_stamps VALUES (?, ?)", (result.stamp, key))
 
 
 def recognise(
     records: Records, scans: Sequence[Scan], model: str
 ) -> dict[Scan, tuple[Review, Fields | None]]:
     """The review and this model's result, for those of `scans` that have a record."""
-    query = """SELECT scans.*, fields FROM scans
-        LEFT JOIN results ON results.scan = scans.scan AND model = ? WHERE scans.scan = ?"""
+    query = "SELECT (SELECT fields FROM results WHERE scan = ? AND model = ?)"
     with transaction(records.path) as connection:
         return {
-            scan: (SavedScan.from_row(found).review, json.loads(found["fields"] or "null"))
+            scan: (saved.review, json.loads(fields or "null"))
             for scan in scans
-            for found in connection.execute(query, (model, scan_key(scan)))
+            for saved in select(connection, "scan = ?", scan_key(scan))
+            for (fields,) in connection.execute(query, (saved.key, model))
         }
 
 
@@ -57,9 +57,8 @@ def recall(
     known = {}
     with transaction(records.path) as connection:
         for stamp in stamps:
-            query = "SELECT scans.* FROM sightings JOIN scans USING (scan) WHERE stamp = ?"
-            if found := connection.execute(query, (stamp,)).fetchone():
-                saved = SavedScan.from_row(found)
+            stamped = "scan = (SELECT scan FROM file_stamps WHERE stamp = ?)"
+            for saved in select(connection, stamped, stamp):
                 results = connection.execute("SELECT * FROM results WHERE scan = ?", (saved.key,))
                 known[stamp] = saved, {r["model"]: json.loads(r["fields"]) for r in results}
     return known

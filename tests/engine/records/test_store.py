@@ -12,6 +12,8 @@ import pytest
 
 from circwave.errors import CircWaveError
 from circwave.readers import read_scan
+from circwave.records.database import transaction
+from circwave.records.figures import CENTRAL_UM
 from circwave.records.review import Review, merged_comment
 from circwave.records.store import Records
 from circwave.scan import Eye, Patient, Scan
@@ -87,6 +89,38 @@ def test_visits_are_one_identified_patients_oldest_first(records):
     assert records.visits(namesakes[0]) == []
 
 
+def test_a_scan_is_filed_under_its_patient_eye_and_visit(records):
+    def filed():
+        with transaction(records.path) as connection:
+            queries = ("id FROM patients", "side FROM eyes", "day FROM visits")
+            return [[row[0] for row in connection.execute(f"SELECT {one}")] for one in queries]
+
+    unsided = replace(SCAN, eye=None)
+    records.remember([SCAN, replace(SCAN, pixels=pixels(seed=1)), unsided])
+    assert filed() == [["A-1"], ["OD"], ["2024-05-06"]]
+    records.set_entered(unsided.with_entered(eye=Eye.LEFT))
+    records.remember([unsided])
+    assert (filed()[1], records.find(unsided).eye) == (["OD", "OS"], "OS")
+    records.set_entered(unsided)
+    assert (filed()[1], records.find(unsided).eye) == (["OD"], None)
+    records.remove_patients([records.find(SCAN).patient_key])
+    assert filed() == [[], [], []]
+
+
+def test_each_model_has_its_own_figure_until_the_lines_or_scale_change(records):
+    bare = Scan(pixels())
+    for model, value in (("a", 300), ("b", 310), ("a", 305)):
+        records.set_central_um(bare, value, model)
+    saved = records.find(bare)
+    assert [saved.figure(CENTRAL_UM, model).value for model in "abc"] == [305, 310, 305]
+    assert [saved.figure(CENTRAL_UM, model).made_by(model) for model in "abc"] == [1, 1, 0]
+    records.set_adjustments(bare, "lines")
+    assert records.find(bare).figures == ()
+    records.set_central_um(bare, 300, "a")
+    records.set_entered(bare.with_entered(axial=4))
+    assert records.find(bare).figures == ()
+
+
 def test_removal_leaves_no_trace_in_the_file_and_spares_others(records):
     other = replace(SCAN, patient=Patient("Hopper, Grace", "G-1"))
     for scan in (SCAN, replace(SCAN, eye=Eye.LEFT), other):
@@ -107,8 +141,11 @@ def test_the_file_is_private_and_only_made_by_a_write(records):
 def test_a_newer_or_damaged_file_is_refused_and_left_alone(records):
     records.set_verdict(SCAN, "amd")
     with closing(sqlite3.connect(records.path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    for content, cause in ((records.path.read_bytes(), "format 2"), (b"junk" * 99, "not a data")):
+        connection.execute("PRAGMA user_version = 99")
+    for content, cause in (
+        (records.path.read_bytes(), "format 99.*update CircWave"),
+        (b"junk" * 99, "not a data"),
+    ):
         records.path.write_bytes(content)
         with pytest.raises(CircWaveError, match=cause):
             records.set_verdict(SCAN, "dme")

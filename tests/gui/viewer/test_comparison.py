@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from circwave.errors import CircWaveError
 from circwave.phantom import make_volume
 from circwave.readers import read_scan
 from circwave.records.saved import SavedScan
@@ -75,6 +76,31 @@ def test_the_last_visit_opens_by_itself_with_change_and_trend(desk, clinic, qtbo
     assert changes(desk, dialog)["C0"] > 100
     assert dialog.mismatches.isVisible()
     assert dialog.mismatches.text() == "Different eyes"
+
+
+def test_another_models_figure_is_measured_again_or_else_kept_off_the_line(
+    desk, clinic, monkeypatch
+):
+    moved, present = clinic(1), clinic(3)
+    for scan in (moved, present):
+        desk.editor.records.set_central_um(scan, 111, "another model")
+
+    def load(saved):
+        if saved.source == moved.source:
+            raise CircWaveError("It has moved.")
+        return present
+
+    monkeypatch.setattr(SavedScan, "load", load)
+    dialog = compare(desk, clinic(5))
+    desk.wait(lambda: len(dialog.trend.visits) == 3)
+    assert [(visit.central_um == 111, visit.caveat) for visit in dialog.trend.visits] == [
+        (True, "another method"),
+        (False, ""),
+        (False, ""),
+    ]
+    assert "2026-01-01: 111 µm (another method)" in dialog.trend.toolTip()
+    assert len(desk.editor.records.find(present).figures) == 2
+    dialog.grab()
 
 
 def test_change_runs_forward_in_time_when_the_older_scan_is_the_open_one(desk, clinic):
