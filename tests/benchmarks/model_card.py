@@ -16,7 +16,7 @@ from circwave.preprocessing.pipeline import preprocess
 from circwave.preprocessing.retina import locate_retina
 from circwave.readers import read_scan
 from circwave.training.classifier import fit_sharpness
-from circwave.training.synthetic.other_diseases import OTHER_DISEASES
+from circwave.training.synthetic.other_diseases import add_detachment, lose_photoreceptors
 from circwave.training.synthetic.tissue import Tissue
 from circwave_gui.cli.evaluate import as_text
 from tests.quality import measures
@@ -29,7 +29,9 @@ VOLUMES = ("heyex/healthy", "heyex/amd", "drusen-volume/bscans")
 def accuracy(analyser, data, examples, groups):
     def show(title, results, examples, groups):
         labels = [example.label for example in examples]
-        print(f"\n{title}:", as_text(score_results(results, labels, groups, analyser.info.classes)))
+        print(
+            f"\n{title}:", as_text(score_results(results, labels, groups, analyser.model.classes))
+        )
 
     show("Kermany, held out", grade_examples(analyser, examples), examples, groups)
     for name, change in SCANNERS.items():
@@ -44,7 +46,7 @@ def accuracy(analyser, data, examples, groups):
             [likeliest(result) not in ("normal", None) for result in analysis.bscans]
         )
         strip = "".join(result.verdict[0] for result in analysis.bscans)
-        print(f"{name}: {analysis.verdict}, wet {analysis.neovascular}, {abnormal:.0%} sick", strip)
+        print(f"{name}: {analysis.verdict}, {analysis.findings}, {abnormal:.0%} sick", strip)
 
 
 def share(title, hits, groups):
@@ -64,9 +66,12 @@ def limits(analyser, examples, groups):
         moved = Counter(f"{a.verdict} to {b.verdict}" for a, b in pairs if a.verdict != b.verdict)
         print(f"{name}: {moved.total()} verdicts changed {dict(moved)}")
     junk = {name: map(ruin, pictures) for name, ruin in RUINOUS.items()}
-    random = np.random.default_rng(0)
-    for draw in dict.fromkeys(OTHER_DISEASES):
-        tissues = [Tissue.of(locate_retina(e.pixels())) for e in examples if e.label == "normal"]
+    random, healthy = (
+        np.random.default_rng(0),
+        [e.pixels() for e in examples if e.label == "normal"],
+    )
+    for draw in (add_detachment, lose_photoreceptors):
+        tissues = [Tissue.of(locate_retina(pixels), 0 * pixels) for pixels in healthy]
         for tissue in tissues:
             draw(tissue, random)
         junk[f"drawn, {draw.__name__}"] = [tissue.as_acquired(random)[0] for tissue in tissues]

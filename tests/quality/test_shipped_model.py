@@ -6,23 +6,12 @@ The bounds guard the model card's figures against changes to the engine.
 import numpy as np
 import pytest
 
-from circwave.analysis import Analyser
 from circwave.analysis.scoring import grade_examples, score_results
 from circwave.datasets import read_labelled
 from circwave.readers import read_scan
 from tests.quality import measures
 from tests.quality.alterations import HARMLESS, RUINOUS, SCANNERS, blanks, photographs
 from tests.quality.measures import grade, likeliest
-
-
-@pytest.fixture(scope="module")
-def analyser():
-    return Analyser(device="cpu")
-
-
-@pytest.fixture(scope="module")
-def held_out(analyser, real_data):
-    return measures.held_out(analyser, real_data)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +23,7 @@ def sample(analyser, held_out):
 def scores_of(analyser, examples, groups):
     labels = [example.label for example in examples]
     return score_results(
-        grade_examples(analyser, examples), labels, groups, analyser.info.classes, 2
+        grade_examples(analyser, examples), labels, groups, analyser.model.classes, 2
     )
 
 

@@ -16,8 +16,6 @@ from circwave.networks.base import SIGNS, UNKNOWN_DISEASE
 from circwave.preprocessing.geometry import Geometry
 from circwave.results import AMD, DME, NORMAL, OTHER, UNCERTAIN, UNGRADABLE, BScanResult, Evidence
 
-SURE_OF_DISEASE, SURE_OF_NORMAL = 0.65, 0.8  # a missed disease costs more than a second look
-CLEAR_SIGN = 0.9  # a less likely one is faint
 WARM = 64  # of the heat map's 255
 OTHER_DISEASE = "The retina looks abnormal, but not like a disease that the model knows."
 POOR = "The picture is poor, or unlike the scans that the model learnt from."
@@ -29,7 +27,7 @@ def judge_bscan(
     index: int, prediction: Prediction, model: Model, geometry: Geometry, grainy: bool = False
 ) -> BScanResult:
     """What one model makes of a B-scan. `settled` has the last word."""
-    if fault := screening.refusal(prediction):
+    if fault := screening.refusal(prediction, model):
         return BScanResult(index, UNGRADABLE, fault)
     chances = dict(zip(model.classes, prediction.probabilities.tolist(), strict=True))
     others = {name: chances[name] for name in OTHER_DISEASES if name in chances}
@@ -39,17 +37,17 @@ def judge_bscan(
         if prediction.signs is None
         else dict(zip(SIGNS, prediction.signs.tolist(), strict=False))
     )
-    thresholds = model.calibration.thresholds
+    limits, thresholds = model.calibration, model.calibration.thresholds
     sureness = sum(others.values()) if likeliest in others else chances[likeliest]
     if signs.get(UNKNOWN_DISEASE, 0) >= thresholds[UNKNOWN_DISEASE]:
         doubt: str | None = OTHER_DISEASE
-    elif screening.chance_of_fault(prediction) >= screening.DOUBT_FROM:
+    elif screening.chance_of_fault(prediction) >= limits.doubt_from:
         doubt = POOR
     elif grainy and likeliest == NORMAL:
         doubt = TOO_GRAINY
     elif prediction.ood_score > 1:
         doubt = UNFAMILIAR
-    elif sureness < (SURE_OF_NORMAL if likeliest == NORMAL else SURE_OF_DISEASE):
+    elif sureness < (limits.sure_of_normal if likeliest == NORMAL else limits.sure_of_disease):
         doubt = close_call(chances)
     else:
         doubt = None
@@ -59,7 +57,7 @@ def judge_bscan(
     if likeliest in others and not doubt:
         signs[likeliest] = max(sureness, signs.get(likeliest, 0), thresholds[likeliest])
     found = {name for name in FINDINGS if name in signs and signs[name] >= thresholds[name]}
-    faint, mask = {name for name in found if signs[name] < CLEAR_SIGN}, None
+    faint, mask = {name for name in found if signs[name] < limits.clear_from}, None
     if prediction.lesions is not None and prediction.lines is not None:
         mask, faint_lesions = outline(
             prediction.lesions, prediction.lines[1, 0], geometry, thresholds
@@ -95,7 +93,7 @@ def completed(own: BScanResult, shipped: BScanResult, model: Model) -> BScanResu
         own = replace(shipped, probabilities=own.probabilities)
     elif shipped.poor or (shipped.reason == OTHER_DISEASE and likeliest in (NORMAL, AMD, DME)):
         own = replace(own, verdict=UNCERTAIN, reason=shipped.reason)
-    sources = {name: own if name in taught else shipped for name in FINDINGS}
+    sources = {name: own if name in taught or name == own.label else shipped for name in FINDINGS}
     found = [name for name, source in sources.items() if name in source.findings]
     mask = shipped.mask
     if mask and own.mask and taught.intersection(OUTLINED):

@@ -29,9 +29,10 @@ CLEARLY_ABNORMAL = 0.9  # for one B-scan alone
 # fluid cannot, so it gives way sooner.
 RIVAL_SHARE, RIVAL_SHARE_OF_DRY_AMD = 0.6, 0.25
 # On how many B-scans, against others, a disease must show to be the main one.
-OCCLUSION_SHARE, HOLE_SHARE_OF_AMD, HOLE_SHARE_OF_DME, DME_SHARE_OF_MEMBRANE = 0.25, 0.25, 0.15, 0.5
+OCCLUSION_SHARE, DME_SHARE_OF_MEMBRANE = 0.25, 0.5
+HOLE_SHARE_OF_AMD, HOLE_SHARE_OF_DME = 0.25, 0.15
 DENSE = 64  # B-scans; in a denser raster one artefact spans two of them
-SPECK_WIDTH, BSCANS_PER_SPECK = 0.1, 20
+SPECK_WIDTH, BSCANS_PER_SPECK = 0.1, 20  # the most that vessels and folds account for
 CENTRAL_SHARE = 1 / 6  # the central millimetre of a 6 mm raster
 MOST_TELLING = 6
 SATURATED = 0.97  # above this, one chance says no more than another

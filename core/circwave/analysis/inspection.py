@@ -55,7 +55,11 @@ def _read(windows: Sequence[Preprocessed], runner: Runner) -> list[Inspection]:
 def _second_try(first: Inspection, scan: Scan, runner: Runner) -> Inspection:
     """Kept only if the retina then sits better. What was refused gets no second chance."""
     lines = first.prediction.lines
-    if lines is None or share_astray(lines) <= MOST_ASTRAY or screening.refusal(first.prediction):
+    if (
+        lines is None
+        or share_astray(lines) <= MOST_ASTRAY
+        or screening.refusal(first.prediction, runner.model)
+    ):
         return first
     whole = overview(first.window.retina)
     (seen,) = runner.read(whole.image[None], second_look=False)
@@ -65,4 +69,4 @@ def _second_try(first: Inspection, scan: Scan, runner: Runner) -> Inspection:
     (second,) = _read([cut_window(retina, scan.spacing.axial, method)], runner)
     assert second.prediction.lines is not None
     better = share_astray(second.prediction.lines) < share_astray(lines)
-    return second if better and not screening.refusal(second.prediction) else first
+    return second if better and not screening.refusal(second.prediction, runner.model) else first

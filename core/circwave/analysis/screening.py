@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circwave.analysis.runner import Prediction
+from circwave.model.model import Model
 from circwave.networks.base import FAULTS
 from circwave.preprocessing.pipeline import Preprocessed
 from circwave.preprocessing.retina import Retina
@@ -25,7 +26,8 @@ THINNEST = 12  # rows of retina; fewer cannot show a layer
 # Training scans lie between 0.12 and 0.53, and reach 1.1 through a simulated grainy scanner.
 LEAST_GRAIN, MOST_GRAIN = 0.062, 1.5
 GRAINY = 1.15  # from here, noise can hide a cyst
-REFUSE_FROM, DOUBT_FROM = 0.6, 0.25  # chance of a fault
+CLOSED = 0.1  # of the retina's thickness, between the two ends of a circle scan
+CLOSURE_ODDS = 5  # for a circle if its ends meet, and against one if they do not
 
 
 def plain_fault(done: Preprocessed) -> str | None:
@@ -56,7 +58,7 @@ def with_closure(prediction: Prediction, retina: Retina) -> Prediction:
         return prediction
     gap = max(abs(line[0] - line[-1]) for line in (retina.surface, retina.band))
     odds = prediction.faults.copy()
-    odds[FAULTS.index("circle")] *= 5 if gap < 0.1 * retina.thickness else 0.2
+    odds[FAULTS.index("circle")] *= CLOSURE_ODDS ** (1 if gap < CLOSED * retina.thickness else -1)
     return prediction._replace(faults=odds / odds.sum())
 
 
@@ -64,7 +66,7 @@ def chance_of_fault(prediction: Prediction) -> float:
     return 0.0 if prediction.faults is None else 1 - float(prediction.faults[0])
 
 
-def refusal(prediction: Prediction) -> str | None:
-    if prediction.faults is None or chance_of_fault(prediction) < REFUSE_FROM:
+def refusal(prediction: Prediction, model: Model) -> str | None:
+    if prediction.faults is None or chance_of_fault(prediction) < model.calibration.refuse_from:
         return None
     return REASONS[FAULTS[1 + int(prediction.faults[1:].argmax())]]

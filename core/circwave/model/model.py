@@ -27,6 +27,11 @@ class Calibration:
     taught: tuple[str, ...] = ()  # the findings that real scans in its data showed it
     # The chance from which a finding counts, on a B-scan or in a pixel.
     thresholds: Mapping[str, float] = field(default_factory=lambda: dict(THRESHOLDS))
+    clear_from: float = 0.9  # a less likely finding is faint
+    sure_of_disease: float = 0.65
+    sure_of_normal: float = 0.8  # higher, since a missed disease costs more than a second look
+    doubt_from: float = 0.25  # chance of a fault
+    refuse_from: float = 0.6
 
 
 class ModelOutput(NamedTuple):
