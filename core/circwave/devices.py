@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from traceback import walk_tb
 from typing import TypeVar
 
 import torch
@@ -43,9 +44,22 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def on_device_or_cpu(device: torch.device, work: Callable[[torch.device], Result]) -> Result:
+    """`work(device)`, and if that device fails, `work(CPU)`."""
     if device != CPU:
         try:
             return work(device)
-        except (RuntimeError, TypeError, AssertionError) as error:  # torch uses all three for this
+        except (RuntimeError, TypeError, AssertionError) as error:
+            if not _blames_device(error):
+                raise
             log.warning("The GPU failed, so the CPU takes over: %s", str(error).partition("\n")[0])
     return work(CPU)
+
+
+def _blames_device(error: Exception) -> bool:
+    """Torch mostly says so with a `RuntimeError`. One of our own comes again on the CPU."""
+    if isinstance(error, TypeError):  # a dtype that Apple's GPU lacks
+        return "MPS" in str(error)
+    if isinstance(error, AssertionError):  # CUDA, or the card asked for, is missing
+        *_, (frame, _) = walk_tb(error.__traceback__)
+        return frame.f_globals.get("__name__", "").startswith("torch.cuda")
+    return True

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from circwave.devices import CPU, on_device_or_cpu
+from circwave.errors import CircWaveError
 from circwave.model.folding import fold_batch_norm
 from circwave.model.model import Model, ModelOutput
 
@@ -42,6 +43,8 @@ class Runner:
         return CPU_BATCH if self.device == CPU else GPU_BATCH
 
     def read(self, images: NDArray[Any], second_look: bool = True) -> list[Prediction]:
+        """One for each preprocessed image: bytes, (image, row, column)."""
+
         def work(device: torch.device) -> list[Prediction]:
             with _one_at_a_time if device.type == "mps" else nullcontext():
                 return self._read_on(device, images, second_look)
@@ -62,7 +65,12 @@ class Runner:
             _look_again(model, batch, output)
         columns = [[None] * len(images) if part is None else part.cpu().numpy() for part in output]
         if not output.probabilities.isfinite().all():
-            raise RuntimeError("the model gave probabilities that are not numbers")
+            if device != CPU:  # the GPU may be at fault, so the CPU is asked
+                raise RuntimeError("it gave probabilities that are not numbers")
+            raise CircWaveError(
+                "The model gave probabilities that are not numbers. Its file may be damaged, or "
+                "its training may have diverged."
+            )
         return [Prediction(*row) for row in zip(*columns, strict=True)]
 
 

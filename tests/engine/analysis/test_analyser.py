@@ -83,6 +83,15 @@ def test_a_failing_gpu_costs_only_time(analyser, volume, monkeypatch):
     )
 
 
+def test_a_model_that_gives_no_numbers_says_so(monkeypatch):
+    monkeypatch.setattr(
+        "circwave.model.svm.Svm.margins",
+        lambda svm, features: features[:, :1] * svm.intercepts * torch.nan,
+    )
+    with pytest.raises(CircWaveError, match="not numbers"):
+        Analyser(device="cpu").analyse(make_bscan("normal").scan)
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
 def test_asking_for_an_absent_device_is_an_error():
     with pytest.raises(CircWaveError, match="no cuda device"):
