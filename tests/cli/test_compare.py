@@ -13,6 +13,7 @@ from circwave.model.storage import find_model
 from circwave.phantom import make_bscan
 from circwave.research import dispatch, fold, summary
 from circwave.research.outcome import FoldOutcome
+from circwave.training import classifier, train
 from circwave_gui.cli import main
 
 QUICK = ["--folds", "2", "--epochs", "1", "--flattened", "--device", "cpu", "--jobs", "1"]
@@ -92,7 +93,7 @@ def test_no_patient_and_no_duplicate_is_in_two_folds(finished):
 
 def test_nothing_is_learnt_or_tuned_on_a_test_patient(scans, tmp_path, monkeypatch, no_figures):
     used = []
-    train_network, classed_rows = fold.train_network, fold.classed_rows
+    train_network, classed_rows = train.train_network, classifier.classed_rows
 
     def training(extractor, prepared, recipe, learning, watched, **options):
         assert not set(learning) & set(watched)
@@ -103,8 +104,8 @@ def test_nothing_is_learnt_or_tuned_on_a_test_patient(scans, tmp_path, monkeypat
         used[-1] |= set(examples)
         return classed_rows(prepared, examples)
 
-    monkeypatch.setattr(fold, "train_network", training)
-    monkeypatch.setattr(fold, "classed_rows", tuning)
+    monkeypatch.setattr(train, "train_network", training)
+    monkeypatch.setattr(classifier, "classed_rows", tuning)
     assert compare(scans, tmp_path, "--transforms", "original") == 0
     tested_in = [int(row["fold"]) for row in rows(tmp_path / "folds.csv")]
     assert [{tested_in[place] for place in places} for places in used] == [{2}, {1}]

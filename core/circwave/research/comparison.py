@@ -97,9 +97,8 @@ def recipe_for(arm: Arm, protocol: Protocol) -> Recipe:
         design=design,
         epochs=protocol.epochs or base.epochs,
         batch_size=protocol.batch_size or base.batch_size,
-        costs=RECIPES[
-            "paper"
-        ].costs,  # the product fixes these for one kernel; here all are searched
+        # The product fixes these for one kernel; here all are searched.
+        costs=RECIPES["paper"].costs,
         gammas=RECIPES["paper"].gammas,
     )
 

@@ -17,20 +17,21 @@ from circwave.datasets import Split
 from circwave.devices import choose_device, on_device_or_cpu
 from circwave.errors import CircWaveError
 from circwave.model.extractor import Extractor
-from circwave.model.svm import Svm, fit_svm
+from circwave.model.svm import Svm
 from circwave.networks.vgg import Vgg, has_batch_norm, read_weights
 from circwave.research import illustrations
 from circwave.research.band_cache import CachingExtractor
 from circwave.research.outcome import FoldOutcome
 from circwave.research.plan import MLP, Protocol, svm_name
-from circwave.training.classifier import classed_rows
-from circwave.training.kernel_search import best_settings, inner_folds
-from circwave.training.loop import Epoch, features_of, train_network
+from circwave.training.classifier import tuned_svms
+from circwave.training.kernel_search import inner_folds
+from circwave.training.loop import Epoch, features_of
 from circwave.training.prepared import PreparedSet
 from circwave.training.recipes import Recipe
-from circwave.training.start import Start, apply_start, check_start, read_start
+from circwave.training.start import Start, check_start, read_start
+from circwave.training.train import TrainingRun, check_split, fit_extractor
 
-CHUNK = 1024
+CHUNK = 1024  # test scans whose features are held at once
 
 # Dropout draws on torch's one generator, so two folds in a process would disturb each other.
 _one_at_a_time = threading.Lock()
@@ -58,8 +59,7 @@ def run_fold(task: FoldTask) -> tuple[Path, FoldOutcome]:
         raise CircWaveError(
             f"A worker cannot see {task.prepared}. Write to a folder that all machines share."
         )
-    if np.intersect1d(task.groups[task.split.train], task.groups[task.split.test]).size:
-        raise CircWaveError("A patient is on both sides of a fold.")
+    check_split(task.groups, task.split)
     with _one_at_a_time, _repeatable(task.protocol.threads):
         return task.file, on_device_or_cpu(choose_device(task.device), lambda d: _run(task, d))
 
@@ -69,25 +69,25 @@ def _run(task: FoldTask, device: torch.device) -> FoldOutcome:
     seed = task.protocol.seed * 1000 + task.number
     torch.manual_seed(seed)
     extractor = build_extractor(task.recipe, len(prepared.classes), task.protocol.weights)
-    train, test = task.split
-    if pretrained := start_of(task.recipe, task.protocol.weights):
-        apply_start(pretrained, extractor, prepared, train)
-    extractor.to(device)
-    learning, watched = train, None
+    (train, test), watched = task.split, None
     if task.recipe.patience:
         inner = inner_folds(prepared.labels["target"][train], task.groups[train], seed)[0]
-        learning, watched = train[inner.train], train[inner.test]
+        watched = train[inner.test]
 
     def on_epoch(epoch: Epoch) -> None:
         epochs.append(epoch)
         task.progress_file.write_bytes(b"." * epoch.number)
 
-    train_network(extractor, prepared, task.recipe, learning, watched, seed=seed, on_epoch=on_epoch)
-    machines, settings = _tuned_machines(extractor, prepared, task, seed)
+    pretrained = start_of(task.recipe, task.protocol.weights)
+    run = TrainingRun(seed=seed, start=pretrained, on_epoch=on_epoch)
+    fit_extractor(extractor, prepared, train, watched, task.recipe, run, device)
+    kernels = task.protocol.kernels
+    tuned = list(tuned_svms(extractor, prepared, task.groups, train, task.recipe, kernels, seed))
+    settings = {svm_name(svm.kernel): _settings_text(svm, cost) for svm, cost in tuned}
     answers = []
     for start in range(0, len(test), CHUNK):
         features, by_mlp = features_of(extractor, prepared, test[start : start + CHUNK])
-        by_svm = [svm(torch.from_numpy(features)).softmax(1).numpy() for svm in machines]
+        by_svm = [svm(torch.from_numpy(features)).softmax(1).numpy() for svm, _ in tuned]
         answers.append(np.stack([by_mlp, *by_svm]))
     first = task.number == 0
     return FoldOutcome(
@@ -130,22 +130,8 @@ def start_of(recipe: Recipe, weights_file: Path | None) -> Start | None:
     return start
 
 
-def _tuned_machines(
-    extractor: Extractor, prepared: PreparedSet, task: FoldTask, seed: int
-) -> tuple[list[Svm], dict[str, str]]:
-    rows = classed_rows(prepared, task.split.train)
-    features, labels = features_of(extractor, prepared, rows)[0], prepared.labels[rows]
-    if not np.isfinite(features).all():
-        raise CircWaveError(f"Training on {task.recipe.design.transform} diverged.")
-    targets, groups = labels["target"], task.groups[labels["parent"]]
-    machines, settings = [], {}
-    for kernel in task.protocol.kernels:
-        recipe = replace(task.recipe, kernel=kernel)
-        cost, gamma = best_settings(features, targets, groups, recipe, seed)
-        machines.append(fit_svm(features, targets, kernel, cost, gamma))
-        absolute = "" if kernel == "linear" else f" γ={machines[-1].gamma:.2g}"
-        settings[svm_name(kernel)] = f"C={cost:.3g}{absolute}"
-    return machines, settings
+def _settings_text(svm: Svm, cost: float) -> str:
+    return f"C={cost:.3g}" + ("" if svm.kernel == "linear" else f" γ={svm.gamma:.2g}")
 
 
 @contextmanager

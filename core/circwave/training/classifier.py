@@ -1,5 +1,6 @@
 """Fit the SVM to a trained network's features, and calibrate it on other patients."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from circwave.errors import CircWaveError
 from circwave.findings import OUTLINED, by_urgency
+from circwave.model.extractor import Extractor
 from circwave.model.model import Calibration, Model
 from circwave.model.svm import Svm, fit_svm
 from circwave.networks.base import SIGNS
@@ -20,6 +23,8 @@ from circwave.training.sample import SampleKind, Sign
 
 MOST_ROWS = 12_000  # an SVM's cost grows with the square of this
 FEWEST_TO_TEACH = 10  # scans of a finding; with fewer, the shipped model goes on finding it
+# A scan is unfamiliar from so many times the distance that this share of held-out ones keep within.
+FAMILIAR_MARGIN, FAMILIAR_SHARE = 2, 0.99
 
 
 def classed_rows(prepared: PreparedSet, examples: NDArray[Any]) -> NDArray[np.intp]:
@@ -29,12 +34,27 @@ def classed_rows(prepared: PreparedSet, examples: NDArray[Any]) -> NDArray[np.in
     return np.sort(np.random.default_rng(0).permutation(rows)[:MOST_ROWS])
 
 
-def tuned_svm(
-    features: NDArray[Any], targets: NDArray[Any], groups: NDArray[Any], recipe: Recipe
-) -> Svm:
-    """Grid search by cross-validation over the patients given, then one fit to all of them."""
-    settings = best_settings(features, targets, groups, recipe)
-    return fit_svm(features, targets, recipe.kernel, *settings)
+def tuned_svms(
+    extractor: Extractor,
+    prepared: PreparedSet,
+    groups: NDArray[Any],
+    examples: NDArray[Any],
+    recipe: Recipe,
+    kernels: Sequence[str],
+    seed: int = 0,
+) -> Iterator[tuple[Svm, float]]:
+    """For each kernel an SVM and its cost: grid search by cross-validation over these examples'
+    patients, then one fit to all of them."""
+    rows = classed_rows(prepared, examples)
+    features, labels = features_of(extractor, prepared, rows)[0], prepared.labels[rows]
+    if not np.isfinite(features).all():
+        raise CircWaveError(f"Training on {recipe.design.transform} diverged.")
+    targets, patients = labels["target"], groups[labels["parent"]]
+    for kernel in kernels:
+        cost, gamma = best_settings(
+            features, targets, patients, replace(recipe, kernel=kernel), seed
+        )
+        yield fit_svm(features, targets, kernel, cost, gamma), cost
 
 
 @torch.no_grad()
@@ -48,7 +68,7 @@ def calibrate(model: Model, prepared: PreparedSet, examples: NDArray[Any]) -> Ca
     calibration = replace(
         model.calibration,
         sharpness=fit_sharpness(scores, torch.tensor(labels["target"][measured]).long()),
-        farthest=2 * float(model.distances(features).quantile(0.99)) + 1e-6,
+        farthest=FAMILIAR_MARGIN * float(model.distances(features).quantile(FAMILIAR_SHARE)) + 1e-6,
     )
     sick = (labels["kind"] == SampleKind.REAL) & (
         np.array(model.classes)[labels["target"]] != NORMAL

@@ -19,14 +19,15 @@ from circwave.model.model import Calibration, Model
 from circwave.model.provenance import TRAINED_PICTURES
 from circwave.networks.evidence import EvidenceNetwork
 from circwave.training.checkpoint import Checkpoint
-from circwave.training.classifier import calibrate, classed_rows, taught_findings, tuned_svm
-from circwave.training.loop import Epoch, features_of, train_network
+from circwave.training.classifier import calibrate, taught_findings, tuned_svms
+from circwave.training.loop import Epoch, train_network
 from circwave.training.prepared import PreparedSet, prepare
 from circwave.training.recipes import Recipe
 from circwave.training.start import Start, apply_start, check_start
 
 HELD_OUT = 0.15
-HEAT_STEPS = 6
+FEW_UNSEEN = 1.5 * HELD_OUT  # of a source: about what a training on it would have held out
+HEAT_STEPS = 6  # see `grad_cam`
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def split_for_adapting(
     unseen patients if they are few: they are that model's own held-out ones."""
     is_unseen, kept = np.isin(np.arange(len(targets)), unseen), np.zeros(len(targets), bool)
     for source in np.unique(sources):
-        if is_unseen[sources == source].mean() < 1.5 * HELD_OUT:
+        if is_unseen[sources == source].mean() < FEW_UNSEEN:
             kept |= sources == source
     rest = np.flatnonzero(~kept & ~np.isin(groups, groups[kept]))
     if not (len(rest) and (kept & is_unseen).any()):
@@ -87,7 +88,10 @@ def train_model(
     recipe: Recipe,
     run: TrainingRun | None = None,
 ) -> Model:
-    """Learn from `split.train`. `split.test` only calibrates, so it still tests accuracy."""
+    """Learn from `split.train`. `split.test` only calibrates, so it still tests accuracy.
+
+    `groups` has a patient's number for each of the examples, and `split` places among them.
+    """
     run = run or TrainingRun()
     if len(data.classes) < 2:
         raise CircWaveError(f"Training needs two classes or more, and found {data.describe()}.")
@@ -122,25 +126,15 @@ def fit_model(
     device: torch.device,
     checkpoint: Checkpoint | None = None,
 ) -> Model:
-    if np.intersect1d(groups[split.train], groups[split.test]).size:
-        raise CircWaveError("A patient is on both sides of the split.")
+    check_split(groups, split)
     torch.manual_seed(run.seed)
     extractor = Extractor(recipe.design, len(prepared.classes))
-    if run.start:
-        apply_start(run.start, extractor, prepared, split.train)
     train, watched = split
     if recipe.patience:  # stopping is a choice, which must not be made on the held-out patients
         inner = hold_out(prepared.labels["target"][train], groups[train], HELD_OUT, run.seed)
-        train, watched = train[inner.train], train[inner.test]
-    train_network(
-        extractor.to(device), prepared, recipe, train, watched,
-        seed=run.seed, on_epoch=run.on_epoch, cancelled=run.cancelled, checkpoint=checkpoint,
-    )  # fmt: skip
-
-    rows = classed_rows(prepared, split.train)
-    labels = prepared.labels[rows]
-    features = features_of(extractor, prepared, rows)[0]
-    svm = tuned_svm(features, labels["target"], groups[labels["parent"]], recipe)
+        watched = train[inner.test]
+    fit_extractor(extractor, prepared, train, watched, recipe, run, device, checkpoint)
+    ((svm, _),) = tuned_svms(extractor, prepared, groups, train, recipe, [recipe.kernel])
     pictures = set(prepared.labels["picture"][split.train].tolist())
     provenance = {
         "circwave": __version__,
@@ -159,3 +153,28 @@ def fit_model(
     model = Model(extractor, svm.to(device), prepared.classes, calibration, provenance)
     model.calibration = calibrate(model, prepared, split.test)
     return model.cpu()
+
+
+def check_split(groups: NDArray[Any], split: Split) -> None:
+    if np.intersect1d(groups[split.train], groups[split.test]).size:
+        raise CircWaveError("A patient is on both sides of the split.")
+
+
+def fit_extractor(
+    extractor: Extractor,
+    prepared: PreparedSet,
+    train: NDArray[Any],
+    watched: NDArray[Any] | None,
+    recipe: Recipe,
+    run: TrainingRun,
+    device: torch.device,
+    checkpoint: Checkpoint | None = None,
+) -> None:
+    """Train in place from `run.start`, on the examples numbered in `train` but not in `watched`."""
+    if run.start:
+        apply_start(run.start, extractor, prepared, train)
+    learning = train if watched is None else train[~np.isin(train, watched)]
+    train_network(
+        extractor.to(device), prepared, recipe, learning, watched,
+        seed=run.seed, on_epoch=run.on_epoch, cancelled=run.cancelled, checkpoint=checkpoint,
+    )  # fmt: skip
