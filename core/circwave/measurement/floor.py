@@ -1,8 +1,20 @@
 """Smooth curves through a line of rows, and the floor that drusen stand on."""
 
+from functools import lru_cache
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy.linalg.lapack import dpbsv
+
+TRUSTED = 0.35  # of the upper quartile of trust; a point with less cannot pull the first guess down
+RISES = (
+    2.5,
+    2,
+    2,
+)  # in each round, the rows above the curve at which a point's weight is an eighth
+DIP_LENIENCE = 3  # a point may lie so many times as far below it, since drusen only rise
+FLOOR_LENGTH = 8.0  # columns; as `length` in `smooth`
 
 
 def smooth(values: NDArray, length: float) -> NDArray:
@@ -14,14 +26,17 @@ def floor_of(rows: NDArray, trust: NDArray, dome: float) -> NDArray:
     """A smooth curve that follows `rows` but for the stretches that rise from it.
 
     It follows a bowl of any depth, and a dome no sharper than `dome` rows per column squared.
+    `trust`, above 0 and up to 1, weighs each column.
     """
     rows = rows.astype(np.float64)
     bulge = dome / 2 * (np.arange(len(rows)) - len(rows) / 2) ** 2
-    curve = _taut_below(smooth(rows, 2.5) - bulge, trust >= 0.35 * np.percentile(trust, 75)) + bulge
-    for tolerance in (2.5, 2, 2):
+    curve = (
+        _taut_below(smooth(rows, 2.5) - bulge, trust >= TRUSTED * np.percentile(trust, 75)) + bulge
+    )
+    for tolerance in RISES:
         rise = (curve - rows) / tolerance
-        weights = trust / (1 + np.where(rise > 0, rise, rise / 3) ** 2) ** 3
-        curve = _spline(rows, weights, 8.0**4)
+        weights = trust / (1 + np.where(rise > 0, rise, rise / DIP_LENIENCE) ** 2) ** 3
+        curve = _spline(rows, weights, FLOOR_LENGTH**4)
     return curve
 
 
@@ -41,27 +56,23 @@ def _taut_below(rows: NDArray, usable: NDArray) -> NDArray:
     return np.interp(np.arange(len(rows)), corners[:count], rows[corners[:count]])
 
 
-@njit(cache=True, nogil=True)
 def _spline(values: NDArray, weights: NDArray, stiffness: float) -> NDArray:
     """Whittaker's smoother: weighted least squares plus a penalty on second differences."""
-    count = len(values)
-    # The symmetric five-band system, by its diagonal and the two above it.
-    bands = np.zeros((count + 2, 3))
-    result = np.zeros(count + 2)
-    bands[:count, 0] = weights + 1e-9
-    result[:count] = bands[:count, 0] * values
-    stencil = (1.0, -2.0, 1.0)
-    for start in range(count - 2):
-        for i in range(3):
-            for j in range(i, 3):
-                bands[start + i, j - i] += stiffness * stencil[i] * stencil[j]
-    for row in range(count):
-        for i in range(1, 3):
-            factor = bands[row, i] / bands[row, 0]
-            for j in range(i, 3):
-                bands[row + i, j - i] -= factor * bands[row, j]
-            result[row + i] -= factor * result[row]
-    for row in range(count - 1, -1, -1):
-        known = bands[row, 1] * result[row + 1] + bands[row, 2] * result[row + 2]
-        result[row] = (result[row] - known) / bands[row, 0]
-    return result[:count]
+    weights = weights + 1e-9  # keeps the system positive definite
+    bands = stiffness * _penalty(len(values))
+    bands[0] += weights
+    # The routine behind `solveh_banded`, whose wrapper would slow the tracing by a tenth.
+    _, curve, failed = dpbsv(bands, weights * values, lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("the smoother's system is not positive definite")
+    return curve
+
+
+@lru_cache(maxsize=16)
+def _penalty(count: int) -> NDArray:
+    """The matrix of the summed squared second differences: its diagonal and the two below."""
+    bands = np.zeros((3, count))
+    for band, products in zip(bands, ((1, 4, 1), (-2, -2), (1,)), strict=True):
+        for start, product in enumerate(products):
+            band[start : start + max(count - 2, 0)] += product
+    return bands
