@@ -13,12 +13,13 @@ SIDE = 32
 SAME_PICTURE = 0.82
 SKETCH_SIZE = 128
 SKETCH_MARGIN = 0.17  # over five standard errors of a sketch's estimate at the threshold
+WEDGE_WHITE = 249  # grey levels; white wedges would make unlike pictures alike
 BLOCK = 2048
 
 
 def signature(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """A unit vector of what varies along the rows. Level layers, which all eyes share, drop out."""
-    without_wedges = cv2.threshold(pixels, 249, 0, cv2.THRESH_TOZERO_INV)[1]
+    without_wedges = cv2.threshold(pixels, WEDGE_WHITE, 0, cv2.THRESH_TOZERO_INV)[1]
     small = cv2.resize(without_wedges, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype("f4")
     detail = (small - cv2.GaussianBlur(small, (9, 1), 2)).ravel()
     # The floor keeps rounding error in a featureless picture from being scaled up into a pattern.

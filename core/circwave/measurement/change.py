@@ -29,10 +29,12 @@ class ZoneChange:
 
 
 def measuring_error(thickness: float) -> float:
+    """In µm, as is the thickness."""
     return max(LEAST_ERROR_UM, ERROR_SHARE * thickness)
 
 
 def beyond_error(before: float, after: float) -> float:
+    """The change in µm, or 0 if the measuring error could explain it."""
     change = after - before
     return change if abs(change) > measuring_error(max(before, after)) else 0.0
 

@@ -13,6 +13,8 @@ from circwave.scan import Scan
 
 PROJECTION_SIZE = 512
 HEAT_SIZE = 256
+FAINTEST_BSCAN = 0.2  # of the RPE's usual brightness; lifting a fainter one would show only noise
+BLACK, SPAN = 0.45, 0.8  # the projection's grey scale, in shares of each B-scan's median
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +44,9 @@ def projection(measurement: Measurement) -> FrontView | None:
         return None
     outer = measurement.layers.outer
     # B-scans differ in signal strength, which would show as stripes.
-    outer = outer / np.maximum(np.median(outer, axis=1, keepdims=True), 0.2)
+    outer = outer / np.maximum(np.median(outer, axis=1, keepdims=True), FAINTEST_BSCAN)
     picture, step = _from_front(layout, outer, PROJECTION_SIZE)
-    pixels = (np.nan_to_num((picture - 0.45) / 0.8).clip(0, 1) * 255).astype(np.uint8)
+    pixels = (np.nan_to_num((picture - BLACK) / SPAN).clip(0, 1) * 255).astype(np.uint8)
     return FrontView(pixels, (layout.ends - layout.bounds[0]) / step, is_fundus=False)
 
 

@@ -10,8 +10,8 @@ from circwave.measurement.layout import Point
 from circwave.measurement.thickness_map import STEP, ThicknessMap
 from circwave.scan import Eye
 
-RADII = (500.0, 1500.0, 3000.0)
-LEAST_COVERAGE = 0.7
+RADII = (500.0, 1500.0, 3000.0)  # µm
+LEAST_COVERAGE = 0.7  # of a zone, for the mean of that part to stand for the whole
 NAMES = ("C0", "N1", "N2", "S1", "S2", "T1", "T2", "I1", "I2")
 SIDES = {"right": (1, 0), "up": (0, -1), "left": (-1, 0), "down": (0, 1)}
 PLACES = ((0, None), *((ring, side) for ring in (1, 2) for side in SIDES))
@@ -48,6 +48,7 @@ def side_letters(eye: Eye | None, direction_known: bool) -> dict[str, str]:
 
 
 def zones_of(samples: NDArray, letters: dict[str, str]) -> tuple[Zone, ...]:
+    """In the order of `PLACES`, from a `Grid`'s samples: (y, x), in µm."""
     zones = []
     for (ring, side), members in zip(PLACES, _members(), strict=True):
         values = samples.ravel()[members]

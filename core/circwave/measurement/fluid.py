@@ -20,6 +20,7 @@ REGIONS = (*CIRCLES, "total")
 WIDEST_GAP = 400.0  # µm between B-scans; whole pockets would fit into a wider one
 LEAST_SCANNED = 0.8  # of a circle; a 6 mm one seldom fits wholly into a 20° scan
 MOST_UNGRADED = 0.1  # of a region, for what was found in the rest to stand as "at least"
+REACH = 0.7  # of the usual gap; further than this from every B-scan, one is missing
 CUBIC_UM_IN_NL = 1e6
 
 
@@ -68,7 +69,7 @@ def measure_fluid(
     # NaN outside the scan, 1 where it was scanned but cannot be vouched for, else 0.
     looked_at = 0 * _depths(masks, OUTLINED[0], width)
     ungraded = ThicknessMap.between(layout, np.where(doubtful[:, None], 1, looked_at), np.inf)
-    reach = 0.7 * _gap(layout)  # further than this from every B-scan, one is missing
+    reach = REACH * _gap(layout)
     nearby = ThicknessMap.between(layout, np.zeros((len(masks), 2)), reach).values
     scanned = ~np.isnan(ungraded.values)
     gaps = scanned & ((ungraded.values >= 0.5) | np.isnan(nearby))

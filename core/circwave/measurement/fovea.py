@@ -11,10 +11,14 @@ RIM = 750.0  # µm from the fovea, where the inner layers are back
 FURTHEST = 2000.0  # from the middle of the scan
 USUAL_DEPTH, USUAL_DARKNESS = 80.0, 0.2  # against the rim: µm, and share of the RPE's brightness
 LEAST_LIKENESS = 0.3  # a healthy fovea scores about 2
+CLOSEST_RIVAL = 0.7  # of the best score; if a spot beyond the rim has more, neither stands out
+BOWL_FROM = 0.8  # of its deepest score; the middle of that part is steadier than one point
+BLUR = 110  # µm; evens out the steps from one B-scan to the next
+LEAST_KNOWN = 0.3  # of the blur's weight, for a value to stand in where none was measured
 
 
 def find_fovea(thickness: ThicknessMap, inner: ThicknessMap, middle: Point) -> Point | None:
-    """None unless one spot stands out. `inner` maps the brightness just under the ILM."""
+    """(x, y) in µm, if one spot stands out. `inner` maps the brightness just under the ILM."""
     step = thickness.step
     height, width = thickness.values.shape
     x = thickness.origin[0] + step * np.arange(width)
@@ -26,19 +30,19 @@ def find_fovea(thickness: ThicknessMap, inner: ThicknessMap, middle: Point) -> P
     likeness *= np.hypot(x - middle[0], y - middle[1]) < FURTHEST
     row, column = np.unravel_index(np.argmax(likeness), likeness.shape)
     best, distance = likeness[row, column], np.hypot(x - x[column], y - y[row])
-    if best < LEAST_LIKENESS or likeness[distance > RIM].max(initial=0) > 0.7 * best:
+    if best < LEAST_LIKENESS or likeness[distance > RIM].max(initial=0) > CLOSEST_RIVAL * best:
         return None
     bowl = np.nan_to_num(darkness.mean(axis=0) + depth.mean(axis=0).clip(0)) * (distance < RIM / 2)
-    weights = (bowl - 0.8 * bowl.max()).clip(0)
+    weights = (bowl - BOWL_FROM * bowl.max()).clip(0)
     return float((weights * x).sum() / weights.sum()), float((weights * y).sum() / weights.sum())
 
 
 def _below_rim(values: NDArray, step: float) -> NDArray:
     """(direction, y, x): how far each point lies below its rim, in eight directions."""
     known = (~np.isnan(values)).astype(np.float32)
-    weight = cv2.GaussianBlur(known, (0, 0), 110 / step)
-    blurred = cv2.GaussianBlur(np.nan_to_num(values), (0, 0), 110 / step)
-    smooth = blurred / np.where(weight > 0.3, weight, np.nan)
+    weight = cv2.GaussianBlur(known, (0, 0), BLUR / step)
+    blurred = cv2.GaussianBlur(np.nan_to_num(values), (0, 0), BLUR / step)
+    smooth = blurred / np.where(weight > LEAST_KNOWN, weight, np.nan)
     reach = round(RIM / step)
     padded = np.pad(smooth, reach, constant_values=np.nan)
     angles = np.arange(8) * np.pi / 4

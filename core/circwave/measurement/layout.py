@@ -12,6 +12,9 @@ Point = tuple[float, float]
 
 # A star of six B-scans is the sparsest from which makers' viewers draw a map.
 WIDEST_WEDGE = np.radians(31)
+# Positions in files are not exact. B-scans share a middle within this share of their length, are
+# parallel within this angle, and reach this share of their length past their ends.
+SAME_MIDDLE, SAME_ANGLE, END_SLACK = 0.02, np.radians(2), 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +44,14 @@ class Layout:
     def pattern(self) -> Pattern | None:
         """Raster or radial; None for lines that span no area, or in some other way."""
         middles = self.ends.mean(axis=1)
-        coincide = np.ptp(middles, axis=0).max() < 0.02 * self._lengths.max()
-        parallel = abs(self.directions @ self.directions[0]).min() > np.cos(np.radians(2))
+        coincide = np.ptp(middles, axis=0).max() < SAME_MIDDLE * self._lengths.max()
+        parallel = abs(self.directions @ self.directions[0]).min() > np.cos(SAME_ANGLE)
         if parallel == coincide:
             return None
         return Pattern.RASTER if parallel else Pattern.RADIAL
 
     def distances(self, point: Point) -> NDArray:
-        """From a point to each B-scan."""
+        """From a point to each B-scan, in the layout's unit."""
         along = ((point - self.ends[:, 0]) * self.directions).sum(axis=1).clip(0, self._lengths)
         return np.linalg.norm(self.ends[:, 0] + along[:, None] * self.directions - point, axis=1)
 
@@ -65,7 +68,7 @@ class Layout:
         bscans, along, share, inside = between(x, y, reach)
         columns = along * (values.shape[1] - 1)
         found = values[bscans, np.rint(columns).astype(int).clip(0, values.shape[1] - 1)]
-        found = np.where((along >= -0.002) & (along <= 1.002), found, np.nan)
+        found = np.where((along >= -END_SLACK) & (along <= 1 + END_SLACK), found, np.nan)
         blended = found[0] + share * (found[1] - found[0])
         nearer = np.where(share < 0.5, found[0], found[1])
         result = np.where(np.isnan(blended), nearer, blended)

@@ -10,6 +10,12 @@ from circwave.preprocessing.retina import SMALLEST, locate_retina
 
 ROW = 3.87  # µm
 COLUMN = 23.4
+MOST_ROWS, COLUMN_RANGE = 2048, (64, 768)  # bound the work, whatever spacing a file claims
+USUAL_COLUMNS = 256  # 6 mm, for a B-scan of unknown width
+USUAL_THICKNESS, USUAL_DEPTH = 250, 1900  # µm, of an unswollen retina and of a whole B-scan
+COARSER, FINER = 1.5, 0.9  # times `ROW`; a guessed scale is too rough to follow between them
+HEADROOM = 24  # rows over the surface, with which a column shows enough vitreous to measure
+WHOLLY = 0.99  # a stretched flag holds only where both its neighbours do
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,21 +29,23 @@ class Section:
     width: int  # of the B-scan
 
     def along(self, line: NDArray, first: int, last: int) -> NDArray[np.float32]:
-        """The strip from `first` up to `last` rows under a line, straightened."""
+        """The strip from `first` up to `last` rows under a line, straightened: (column, row)."""
         rows = line.astype(np.float32)[:, None] + np.arange(first, last, dtype=np.float32)
         columns = np.indices(rows.shape, np.float32)[0]
         strip = cv2.remap(self.image, rows, columns, cv2.INTER_LINEAR)
         return np.asarray(strip, np.float32)
 
     def columns_in_scan(self, values: NDArray) -> NDArray:
+        """From a value for each column of the section to one for each of the B-scan."""
         _, _, left, right = self.box
         stretched = _stretch(values, right - left)
         margins = (left, self.width - right)
         if values.dtype == bool:
-            return np.pad(stretched > 0.99, margins)
+            return np.pad(stretched > WHOLLY, margins)
         return np.pad(stretched, margins, "edge")
 
     def rows_in_scan(self, line: NDArray) -> NDArray:
+        """As `columns_in_scan`, with the line's rows turned into the B-scan's too."""
         top, bottom, _, _ = self.box
         return self.columns_in_scan((line + 0.5) * (bottom - top) / self.image.shape[1] - 0.5 + top)
 
@@ -53,8 +61,9 @@ def prepare(
     height, width = inside.shape
     surface, band = retina.surface - top, retina.band - top
     axial = axial or _working_scale(band - surface, len(pixels))
-    rows = int(np.clip(round(height * axial / ROW), SMALLEST, 2048))
-    columns = int(np.clip(round(width * lateral / COLUMN), 64, 768)) if lateral else 256
+    rows = int(np.clip(round(height * axial / ROW), SMALLEST, MOST_ROWS))
+    columns = round(width * lateral / COLUMN) if lateral else USUAL_COLUMNS
+    columns = int(np.clip(columns, *COLUMN_RANGE))
     image = cv2.resize(inside, (columns, height), interpolation=cv2.INTER_AREA)
     if rows != height:
         method = cv2.INTER_AREA if rows < height else cv2.INTER_LINEAR
@@ -67,7 +76,7 @@ def prepare(
     grey = cv2.transpose(image).astype(np.float32)
     raw = Section(grey, surface, band, ceiling, 1, box, pixels.shape[1])
     # Measured where most of it is in the frame: the retina may touch the top elsewhere.
-    room = np.flatnonzero(surface >= min(24, np.percentile(surface, 80)))
+    room = np.flatnonzero(surface >= min(HEADROOM, np.percentile(surface, 80)))
     dark = float(np.median(raw.along(np.maximum(surface, 12), -12, -5)[room].mean(axis=1)))
     bright = float(np.median(raw.along(band, -2, 3).mean(axis=1)))
     contrast = max(bright - dark, 1)
@@ -76,9 +85,10 @@ def prepare(
 
 def _working_scale(thickness: NDArray, height: int) -> float:
     """Roughly the µm in a row, to size the filters. Nothing is ever measured with it."""
-    as_if_usual = 250 / max(float(np.percentile(thickness, 25)), 10)
-    finest = min(ROW, 1900 / height)  # a swollen retina is not a magnified one
-    return max(as_if_usual, finest) if as_if_usual > 1.5 * ROW or finest < 0.9 * ROW else ROW
+    as_if_usual = USUAL_THICKNESS / max(float(np.percentile(thickness, 25)), 10)
+    finest = min(ROW, USUAL_DEPTH / height)  # a swollen retina is not a magnified one
+    unusual = as_if_usual > COARSER * ROW or finest < FINER * ROW
+    return max(as_if_usual, finest) if unusual else ROW
 
 
 def _stretch(values: NDArray, count: int) -> NDArray:

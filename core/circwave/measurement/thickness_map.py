@@ -20,6 +20,7 @@ class ThicknessMap:
 
     @classmethod
     def between(cls, layout: Layout, values: NDArray, reach: float = REACH) -> "ThicknessMap":
+        """From (B-scan, column) values. `layout` and `reach` are in µm."""
         low, high = layout.bounds
         step = max(STEP, float((high - low).max()) / MOST_STEPS)
         # Symmetric about the scan's middle, so that a mirrored scan gives a mirrored map.
@@ -30,7 +31,7 @@ class ThicknessMap:
         return cls(layout.spread(values, x, y[:, None], reach), (x[0], y[0]), step)
 
     def distances_from(self, point: Point) -> NDArray:
-        """To each place of the lattice."""
+        """To each place of the lattice: (y, x), in µm."""
         y, x = np.arange(len(self.values))[:, None], np.arange(self.values.shape[1])
         return np.hypot(
             self.origin[0] + self.step * x - point[0], self.origin[1] + self.step * y - point[1]

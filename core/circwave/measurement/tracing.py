@@ -2,6 +2,8 @@
 
 Each is the steepest change of brightness at its place: the ILM where the vitreous ends, Bruch's
 membrane where the pigment epithelium (RPE) ends. No offset is added to either.
+
+Lengths and brightness are a `Section`'s. The numbers within a cost only weigh its terms.
 """
 
 from typing import NamedTuple
@@ -17,6 +19,17 @@ from circwave.preprocessing.graph_search import cheapest_path
 
 # How sharply the eye's wall may bulge inwards, and how much better such a wall must fit.
 DOMES = ((0.002, 0.0), (0.008, 0.02), (0.04, 0.08))
+SAME_FLOOR = 3  # rows; a floor this near the last one tried is not worth following
+BENDING_COST = 0.05  # against a course's fit, for each row per column that its slope changes
+CLOSE_FIT = 0.04  # a course that fits within this of the best is its rival
+ON_RPE = 3  # rows from the RPE's face, within which the membrane is an edge and not a thin line
+THINNEST_OVER_RPE = 12  # rows; keeps the RPE's path off the bright nerve fibres
+# The RPE's path has slipped where it is
+SLIP_DEPTH = 9  # so many rows further under the bright band than elsewhere,
+SLIP_SLOPE = 1.8  # steeper than its broad course by so many rows per column,
+SLIP_CONTRAST = 0.08  # or no brighter than the nuclei over it by this much.
+SLIPPED_TRUST = 0.003  # not 0, so that a path that slipped everywhere still gives a floor
+CLEAR_BAND = 0.7  # the brightness from which the RPE is fully trusted
 
 
 class Trace(NamedTuple):
@@ -31,6 +44,7 @@ class Trace(NamedTuple):
 
 
 def trace(pixels: NDArray[np.uint8], axial: float | None, lateral: float | None) -> Trace:
+    """`pixels` are (row, column); `axial` and `lateral` are the µm in a row and a column."""
     section = prepare(pixels, axial, lateral)
     if section is None:
         zeros, nowhere = np.zeros(pixels.shape[1]), np.zeros(pixels.shape[1], bool)
@@ -72,7 +86,7 @@ def _rpe_outer_face(section: Section, ilm: NDArray) -> NDArray:
     strip = np.maximum(strip, 0) ** 2
     brightest_below = np.maximum.accumulate(strip[:, ::-1], axis=1)[:, ::-1]
     cost = 3 * _slope(strip) - _mean(strip, -5, -1) + 0.8 * _mean(brightest_below, 3, 4)
-    cost += guide[:, None] + np.arange(-above, below) < ilm[:, None] + 12
+    cost += guide[:, None] + np.arange(-above, below) < ilm[:, None] + THINNEST_OVER_RPE
     return guide - above + cheapest_path(cost, 3, 0.08)
 
 
@@ -86,13 +100,13 @@ def _bruch(section: Section, rpe: NDArray) -> tuple[NDArray, NDArray]:
     candidates, tried = [], np.full(len(rpe), np.inf)
     for dome, handicap in DOMES:
         floor = floor_of(rpe, trust, dome)
-        if abs(floor - tried).max() > 3:
+        if abs(floor - tried).max() > SAME_FLOOR:
             line, seen = _follow_bruch(section, rpe, floor, reach=20, blur=4, stiffness=10)
             bending = abs(np.diff(line, 2)).sum()
-            candidates.append((seen.mean() - 0.05 * bending - handicap, line))
+            candidates.append((seen.mean() - BENDING_COST * bending - handicap, line))
             tried = floor
     candidates.sort(key=lambda candidate: -candidate[0])
-    close = [line for fit, line in candidates[:2] if fit > candidates[0][0] - 0.04]
+    close = [line for fit, line in candidates[:2] if fit > candidates[0][0] - CLOSE_FIT]
     bruch, _ = _follow_bruch(section, rpe, close[0], reach=8, blur=2, stiffness=6)
     return bruch, bruch + close[-1] - close[0]
 
@@ -102,9 +116,9 @@ def _likeness_to_rpe(section: Section, rpe: NDArray) -> NDArray:
     strip = section.along(rpe, -36, 0)
     band, nuclei = strip[:, -6:-1].mean(axis=1), strip[:, :14].mean(axis=1)
     depth, detail = rpe - section.band, smooth(rpe, 3) - smooth(rpe, 25)
-    slipped = (depth > np.median(depth) + 9) | (abs(np.gradient(detail)) > 1.8)
-    slipped |= smooth(band - nuclei, 3) < 0.08
-    return np.where(widen(slipped, 2), 0.003, np.clip(band / 0.7, 0.05, 1) ** 2)
+    slipped = (depth > np.median(depth) + SLIP_DEPTH) | (abs(np.gradient(detail)) > SLIP_SLOPE)
+    slipped |= smooth(band - nuclei, 3) < SLIP_CONTRAST
+    return np.where(widen(slipped, 2), SLIPPED_TRUST, np.clip(band / CLEAR_BAND, 0.05, 1) ** 2)
 
 
 def _follow_bruch(
@@ -117,7 +131,7 @@ def _follow_bruch(
     # A line is brighter than what lies on both sides; a choroidal vessel's roof is not.
     ridge = _mean(strip, -3, -1) - np.maximum(_mean(strip, -7, -5), _mean(strip, 1, 3))
     under_rpe = guide[:, None] + offsets - rpe[:, None]
-    seen = np.where(abs(under_rpe) < 3, 7 * fall + 0.25, 2.5 * fall + 13 * ridge.clip(0))
+    seen = np.where(abs(under_rpe) < ON_RPE, 7 * fall + 0.25, 2.5 * fall + 13 * ridge.clip(0))
     seen = np.minimum(seen, 1)
     cost = 0.08 * np.clip(-under_rpe - 2, 0, 4) + 0.25 * (offsets / reach) ** 2 - seen
     path = cheapest_path(cost.astype(np.float32), 1, 0.8)

@@ -14,6 +14,9 @@ from circwave.measurement.tracing import trace
 from circwave.results import BScanResult
 from circwave.scan import Pattern, Scan
 
+# From one B-scan to the next, thickness may differ by the tracing's error and a pit's slope.
+STEP_ERROR, STEEPEST_PIT = 20, 0.35  # µm, and µm for each µm between them
+
 
 def trace_layers(
     scan: Scan, results: Sequence[BScanResult | None], cancelled: Callable[[], bool] | None = None
@@ -45,7 +48,7 @@ def _out_of_step(scan: Scan, thickness: NDArray) -> NDArray[np.bool_]:
         return jumps
     gaps = np.linalg.norm(np.diff(layout.ends.mean(axis=1), axis=0), axis=1)[:, None]
     steps = np.diff(thickness, axis=0) * scan.spacing.axial
-    steep = abs(steps) > 20 + 0.35 * gaps
+    steep = abs(steps) > STEP_ERROR + STEEPEST_PIT * gaps
     spikes = steep[:-1] & steep[1:] & (steps[:-1] * steps[1:] < 0)
     for bscan in np.flatnonzero(spikes.any(axis=1)):
         jumps[bscan + 1] = widen(spikes[bscan], thickness.shape[1] // 100)

@@ -29,6 +29,7 @@ class Extractor(nn.Module):
         return non_local_means(images, self.design.denoising) if self.design.denoising else images
 
     def bands(self, images: Tensor) -> Tensor:
+        """(image, band, row, column), at the network's `input_shape`."""
         bands = self.transform.resized_bands(self.denoised(images), self.network.input_shape)
         return bands.contiguous(memory_format=torch.channels_last)
 

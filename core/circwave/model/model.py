@@ -67,6 +67,7 @@ class Model(nn.Module):
 
     @torch.no_grad()
     def forward(self, images: Tensor, heatmaps: bool = False) -> ModelOutput:
+        """`images` are preprocessed: (image, row, column), as bytes or from 0 to 1."""
         activations: Activations = self.extractor(images)
         features = activations.features
         faults, signs, heat = activations.faults, activations.signs, None
@@ -86,10 +87,12 @@ class Model(nn.Module):
         )
 
     def evidence(self, activations: Activations) -> Tensor:
+        """Grad-CAM (image, disease, row, column), in units of the SVM's score."""
         places = [self.classes.index(name) for name in self.diseases]
         return grad_cam(activations, self.svm, places, self.calibration.heat_steps)
 
     def distances(self, features: Tensor) -> Tensor:
+        """From each of (image, feature) to the nearest support vector."""
         return torch.cdist(features, self.svm.vectors).amin(1)
 
 

@@ -37,7 +37,7 @@ class Svm(nn.Module):
         self.register_buffer("sides", torch.tensor(sides).float(), persistent=False)
 
     def margins(self, features: Tensor) -> Tensor:
-        """One for each pair (0, 1), (0, 2), … (1, 2), …; positive votes for the first."""
+        """(image, pair), for (0, 1), (0, 2), … (1, 2), …; positive votes for the first."""
         products = features @ self.vectors.T
         if self.kernel == "rbf":
             lengths = features.square().sum(1, keepdim=True) + self.vectors.square().sum(1)
@@ -61,7 +61,10 @@ def fit_svm(
     cost: float = 1.0,
     gamma: float = 1.0,
 ) -> Svm:
-    """Classes weigh equally. `gamma` is in units of one over the features' total variance."""
+    """From (sample, feature) and a class number for each sample. Classes weigh equally.
+
+    `gamma` is in units of one over the features' total variance.
+    """
     from sklearn.svm import SVC
 
     gamma /= max(float(features.var(0).sum()), 1e-12)

@@ -12,6 +12,10 @@ VITREOUS_ROWS = 24  # looked at under a black wedge
 # Vitreous there is worth matching above the first grey level. Above the share of the retina's
 # brightest, it is the retina itself, under a vitreous that was exported as black.
 FAINTEST_VITREOUS, BRIGHTEST_VITREOUS = 8, 0.24
+WHITE = 230.0  # grey levels; a white wedge is no darker, unless the picture was dimmed
+# It was, if an edge is about as bright as the brightest tissue and above mid-grey. White then
+# starts at a share of that edge's level.
+RIVALS_TISSUE, MID_GREY, DIMMED_WHITE = 0.94, 128, 0.8
 
 
 @njit(cache=True, nogil=True)
@@ -99,7 +103,8 @@ def _white_threshold(pixels: NDArray[np.uint8]) -> float:
                 inner = max(inner, total)
             else:
                 edge = max(edge, total)
-    return 0.8 * edge / 16 if edge > max(0.94 * inner, 16 * 128) else 230.0
+    dimmed = edge > max(RIVALS_TISSUE * inner, 16 * MID_GREY)
+    return DIMMED_WHITE * edge / 16 if dimmed else WHITE
 
 
 @njit(cache=True, nogil=True)

@@ -10,7 +10,10 @@ OFFSETS = ((0, 1), (0, 2), (1, -2), (1, -1), (1, 0), (1, 1), (1, 2))
 
 
 def non_local_means(images: Tensor, strength: float) -> Tensor:
-    """Average each pixel with the neighbours whose 3×3 patches differ by less than `strength`."""
+    """Average each pixel with the neighbours whose 3×3 patches differ by less than `strength`.
+
+    Images are (image, row, column), and `strength` is on their grey scale.
+    """
     rows, columns = images.shape[-2:]
     padded = pad(images, (5, 5, 2, 2), mode="reflect")
     total, weights = images.clone(), torch.ones_like(images)

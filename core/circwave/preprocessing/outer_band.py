@@ -1,4 +1,7 @@
-"""Find the retina's surface and its bright outer band by graph search, at any axial scale."""
+"""Find the retina's surface and its bright outer band by graph search, at any axial scale.
+
+Lengths are in rows of the search picture. The numbers within a cost only weigh its terms.
+"""
 
 import numpy as np
 from numba import njit
@@ -11,6 +14,17 @@ from circwave.preprocessing.sampling import level_strips
 COLUMNS = 128
 TISSUE_ROWS = 44  # the search picture is scaled to show this many rows of bright tissue
 MARGIN = 10  # empty rows round it, so that filters and paths may leave the frame
+FEWEST_ROWS, MOST_ROWS = 48, 480  # of the search picture, however much or little is tissue
+TISSUE_FROM = 0.28  # of the way from the haze over the retina to its brightest level
+LEAST_TISSUE = 0.02  # of the picture; an empty one still needs a scale
+MOST_STEP = 4  # rows from one column to the next
+SURFACE_STEP_COST, BAND_STEP_COST = 0.035, 0.07  # the surface has a pit; the band is smoother
+INNER_TOP, INNER_BOTTOM = 100, 18  # rows over the band: vitreous and inner layers, clear of it
+# With the outer band at 1. The inner layers stay below it, and the vitreous below them.
+FIRST_INNER, BRIGHTEST_INNER, HAZIEST = 0.6, 0.9, 0.75
+NOISE = 0.45  # of full tissue; only what is brighter counts as tissue passed on the way down
+TOO_THIN, THIN = 10, 28  # rows over the band within which a surface is barred, and costly
+SHALLOW = 16  # rows under the surface within which a band is costly, as it may be the nerve fibres
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -19,14 +33,15 @@ def trace_retina(sums: NDArray[np.float32]) -> tuple[NDArray, NDArray, NDArray]:
     at `COLUMNS` evenly spaced columns, given a picture's `column_sums`."""
     height = sums.shape[0] - 1
     background, peak, tissue_share = _levels(level_strips(sums, 128, 16))
-    rows = int(min(max(TISSUE_ROWS / tissue_share, 48), 480))
+    rows = int(min(max(TISSUE_ROWS / tissue_share, FEWEST_ROWS), MOST_ROWS))
     brightness = _brightness(level_strips(sums, rows, COLUMNS), background, peak)
 
     # Contrast differs between scanners, so the second round uses the first's inner layers.
-    vitreous, inner, band = 0.0, 0.6, np.full(COLUMNS, 2 * rows + 4 * MARGIN)
+    vitreous, inner, band = 0.0, FIRST_INNER, np.full(COLUMNS, 2 * rows + 4 * MARGIN)
     for _ in range(2):
-        surface = cheapest_path(_surface_cost(brightness, vitreous, inner, band), 4, 0.035)
-        band = cheapest_path(_band_cost(brightness, surface), 4, 0.07)
+        cost = _surface_cost(brightness, vitreous, inner, band)
+        surface = cheapest_path(cost, MOST_STEP, SURFACE_STEP_COST)
+        band = cheapest_path(_band_cost(brightness, surface), MOST_STEP, BAND_STEP_COST)
         vitreous, inner = _levels_above(brightness, band)
     strength = np.empty(COLUMNS, np.float32)
     for column in range(COLUMNS):
@@ -53,8 +68,8 @@ def _levels(strips: NDArray[np.float32]) -> tuple[float, float, float]:
         for value in strip[: strip.argmax()]:
             over_retina[min(max(int(value), 0), 255)] += 1
     haze = max(min(level_at(over_retina, 0.25), (background + peak) // 2), background)
-    tissue = counts[haze + int(0.28 * (peak - haze)) + 1 :].sum()
-    return float(background), float(peak), max(tissue / strips.size, 0.02)
+    tissue = counts[haze + int(TISSUE_FROM * (peak - haze)) + 1 :].sum()
+    return float(background), float(peak), max(tissue / strips.size, LEAST_TISSUE)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -88,13 +103,13 @@ def _levels_above(brightness: NDArray[np.float32], band: NDArray[np.int64]) -> t
     everything, peaks = np.zeros(256, np.int64), np.zeros(256, np.int64)
     for column in range(0, COLUMNS, 4):
         line, brightest = brightness[column], 0
-        for row in range(max(band[column] - 100, MARGIN), band[column] - 18):
+        for row in range(max(band[column] - INNER_TOP, MARGIN), band[column] - INNER_BOTTOM):
             level = min(int((line[row] + line[row + 2]) * 50), 255)
             everything[level] += 1
             brightest = max(brightest, level)
         peaks[brightest] += 1
-    inner = min(level_at(peaks, 0.35) / 100, 0.9)
-    vitreous = min(level_at(everything, 0.3) / 100, 0.75 * inner)
+    inner = min(level_at(peaks, 0.35) / 100, BRIGHTEST_INNER)
+    vitreous = min(level_at(everything, 0.3) / 100, HAZIEST * inner)
     return vitreous, max(inner, 0.12 + 1.8 * vitreous)  # never so close that noise counts as tissue
 
 
@@ -116,14 +131,15 @@ def _surface_cost(
             # Above the frame: as bright as a hazy vitreous, but darker than a retina cut off.
             total += tissue if row > MARGIN else min(tissue, np.float32(0.7))
             if row > MARGIN:
-                beyond_noise += max(tissue - np.float32(0.45), np.float32(0))
+                beyond_noise += max(tissue - np.float32(NOISE), np.float32(0))
             running[row + 1], passed[row + 1] = total, beyond_noise
         out, above, here = cost[column, 6:], running[2:], running[6:]
         near, far, before = running[9:], running[14:], passed[4:]
-        for row in range(MARGIN - 6, min(rows - 14, max(band[column] - 16, MARGIN))):
+        at_band = band[column] - 6
+        for row in range(MARGIN - 6, min(rows - 14, max(at_band - TOO_THIN, MARGIN))):
             edge = (near[row] - here[row]) / 6 + (far[row] - here[row]) / 16
             edge -= (here[row] - above[row]) / 4
-            too_close = np.float32(0.035) * max(34 - (band[column] - row), 0)
+            too_close = np.float32(0.035) * max(THIN - (at_band - row), 0)
             out[row] = np.float32(0.11) * min(before[row], np.float32(12)) + too_close - edge
     return cost
 
@@ -143,7 +159,7 @@ def _band_cost(brightness: NDArray[np.float32], surface: NDArray[np.int64]) -> N
         deeper = np.float32(0)
         for row in range(last, surface[column], -1):
             deeper = max(deeper, line[min(row + 6, last)])
-            shallow = max(np.float32(1 - (row - surface[column]) / 16), np.float32(0))
+            shallow = max(np.float32(1 - (row - surface[column]) / SHALLOW), np.float32(0))
             ends_here = line[row] - line[min(row + 3, last)]
             cost[column, row] = shallow + 0.7 * deeper - line[row] - 0.3 * ends_here
     return cost

@@ -32,8 +32,11 @@ def image_shape(method: Method) -> tuple[int, int]:
 def preprocess(
     pixels: NDArray[np.uint8], axial_um: float | None = None, method: Method = "adaptive"
 ) -> Preprocessed | None:
-    """None for a blank or tiny picture. The adaptive methods leave denoising to the model's
-    device, where it also follows augmentation."""
+    """From (row, column) pixels, with `axial_um` in a row, to an image of `image_shape(method)`.
+
+    None for a blank or tiny picture. The adaptive methods leave denoising to the model's device,
+    where it also follows augmentation.
+    """
     retina = locate_retina(pixels)
     return None if retina is None else cut_window(retina, axial_um, method)
 

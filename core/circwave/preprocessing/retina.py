@@ -13,6 +13,7 @@ from circwave.preprocessing.sampling import column_sums
 
 WIDTH = 2 * COLUMNS
 SMALLEST = 32  # rows and columns of signal
+UNSWOLLEN = 0.35  # the quantile of thickness that lies above a pit's and below a swelling's
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +34,14 @@ class Retina:
 
 
 def locate_retina(pixels: NDArray[np.uint8]) -> Retina | None:
-    """None for a picture that is blank or too small to search."""
+    """`pixels` are (row, column). None for a picture that is blank or too small to search."""
     # Numba would compile a second time for a read-only array.
     cleaned, (top, bottom, left, right) = strip_borders(np.require(pixels, np.uint8, ("C", "W")))
     if min(bottom - top, right - left) < SMALLEST:
         return None
     sums = column_sums(narrowed(cleaned[top:bottom, left:right], WIDTH))
     surface, band, strength = trace_retina(sums)
-    thickness = max(float(np.sort(band - surface)[int(0.35 * COLUMNS)]), 1.0)
+    thickness = max(float(np.sort(band - surface)[int(UNSWOLLEN * COLUMNS)]), 1.0)
     baseline = fit_baseline(band, strength, thickness)
     return Retina(
         cleaned, top, bottom, left, right, sums,

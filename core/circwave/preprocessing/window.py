@@ -18,6 +18,8 @@ USUAL_THICKNESS = 43  # rows: 280 µm from the surface to the outer band
 # This share of the columns fits with so many rows to spare, unless that shrinks the retina more
 # than so many times. The compact window cuts off tall oedema; models of file format 1 expect it.
 FIT, COMPACT_FIT = (0.97, 6, 2.6), (0.92, 2, 1.3)
+FINEST, COARSEST = 0.75, 1.3  # how far a known spacing may take the step from the thickness's
+DARK_SHARE, BRIGHT_SHARE = 0.08, 0.99  # quantiles, so that stray pixels do not set the contrast
 
 
 def row_step(retina: Retina, axial_um: float | None, compact: bool = False) -> float:
@@ -28,7 +30,7 @@ def row_step(retina: Retina, axial_um: float | None, compact: bool = False) -> f
     """
     step = retina.thickness / USUAL_THICKNESS
     if axial_um:
-        step = min(max(ROW_UM / axial_um, 0.75 * step), 1.3 * step)
+        step = min(max(ROW_UM / axial_um, FINEST * step), COARSEST * step)
     heights = np.sort(retina.baseline - retina.surface)
     share, headroom, most_shrink = COMPACT_FIT if compact else FIT
     tallest = float(heights[int(share * len(heights))])
@@ -36,6 +38,7 @@ def row_step(retina: Retina, axial_um: float | None, compact: bool = False) -> f
 
 
 def geometry_of(retina: Retina, above: float, below: float) -> Geometry:
+    """The window from so many of the B-scan's rows `above` the baseline to so many `below`."""
     rows, columns = retina.cleaned.shape
     return Geometry((rows, columns), retina.left, retina.right, retina.baseline, above, below)
 
@@ -48,7 +51,7 @@ def overview_geometry(retina: Retina) -> Geometry:
 
 
 def flatten(retina: Retina, geometry: Geometry, shape: tuple[int, int]) -> NDArray[np.float32]:
-    """The grey levels in a window, -1 where it leaves the picture."""
+    """The grey levels in a window of `shape` (rows, columns), -1 where it leaves the picture."""
     rows, columns = shape
     left, right = geometry.left, geometry.right
     sums = retina.sums
@@ -69,8 +72,8 @@ def contrast_range(window: NDArray[np.float32]) -> tuple[int, int]:
         for column in range(row % 2, window.shape[1], 2):
             if window[row, column] > -0.5:
                 counts[min(int(window[row, column]), 255)] += 1
-    dark = level_at(counts, 0.08)
-    return dark, max(level_at(counts, 0.99), dark + 1)
+    dark = level_at(counts, DARK_SHARE)
+    return dark, max(level_at(counts, BRIGHT_SHARE), dark + 1)
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -22,6 +22,9 @@ from circwave.training.loss import training_loss
 from circwave.training.prepared import PreparedSet
 from circwave.training.recipes import Recipe
 
+SETTLING_STEPS = 10  # ends on a momentum of 0.1, which is torch's own
+WARM_UP = 0.05  # the share of the training over which the learning rate rises
+
 
 @dataclass(frozen=True)
 class Epoch:
@@ -114,7 +117,7 @@ def activations_of(
 def features_of(
     extractor: Extractor, prepared: PreparedSet, rows: NDArray[Any]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The SVM's features, and the probabilities that the network's own head gives."""
+    """The SVM's features (row, feature), and the own head's probabilities (row, class)."""
     features = torch.cat([seen.features for seen in activations_of(extractor, prepared, rows)])
     return features.cpu().numpy(), extractor.network.head(features).softmax(1).cpu().numpy()
 
@@ -145,10 +148,10 @@ def _optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
 
 def _settle_statistics(normalisations: list[Any], step: int) -> None:
     """Average the first batches evenly, or a short training keeps the arbitrary initial values."""
-    if step <= 10:
+    if step <= SETTLING_STEPS:
         for normalisation in normalisations:
             normalisation.momentum = 1 / step
 
 
 def _annealing(progress: float, step: float) -> float:
-    return min((progress + step) / 0.05, 1) * (1 + cos(pi * progress)) / 2
+    return min((progress + step) / WARM_UP, 1) * (1 + cos(pi * progress)) / 2

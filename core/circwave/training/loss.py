@@ -23,6 +23,8 @@ NO_EVIDENCE = -5.0  # log-odds of a lesion where the maps are zero
 SIGN_WEIGHTS = {Sign.UNKNOWN: 0, Sign.ABSENT: 1, Sign.UNLIKELY: 0.3, Sign.PRESENT: 2}
 POLYGON_WEIGHT = 2  # against a mask, in the Dice score
 DICE_SLACK = 50  # pixels; keeps a batch without some lesion from ruling the gradient
+CUT_OFF = 0.1  # if no cell of the map has this share of lesion, the window has lost it
+IN_LESION = 0.3  # the target from which a cell of the map counts as lesion
 
 
 def training_loss(
@@ -39,7 +41,7 @@ def training_loss(
     healthy = batch.target == normal if normal is not None else torch.zeros_like(target).bool()
     rows, columns = seen.maps.shape[-2:]
     evidence = adaptive_avg_pool2d(_has(batch.labels, bits.EVIDENCE), (rows, columns))
-    lesion_cut_off = (batch.outlines > 0) & ~healthy & (evidence.amax((1, 2, 3)) < 0.1)
+    lesion_cut_off = (batch.outlines > 0) & ~healthy & (evidence.amax((1, 2, 3)) < CUT_OFF)
     named = cross_entropy(logits, target, reduction="none", label_smoothing=SMOOTHING)
     judged = (batch.target >= 0) & ~lesion_cut_off
     loss = _sign_loss(seen.signs.float(), batch.signs) + 0.5 * _fault_loss(
@@ -58,7 +60,10 @@ def training_loss(
 
 
 def lesion_loss(logits: Tensor, labels: Tensor, outlines: Tensor) -> Tensor:
-    """Cross-entropy, and one Dice score over the batch for each lesion, where labels know."""
+    """Cross-entropy, and one Dice score over the batch for each lesion, where labels know.
+
+    `logits` are (image, mask value, row, column), and `labels` (image, row, column).
+    """
     known = _has(labels, bits.LESION_KNOWN)
     values = torch.arange(logits.shape[1], dtype=labels.dtype, device=labels.device)
     truth = ((labels & bits.LESION)[:, None] == values[:, None, None]) * known
@@ -71,6 +76,7 @@ def lesion_loss(logits: Tensor, labels: Tensor, outlines: Tensor) -> Tensor:
 
 
 def layer_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """`logits` are (image, ILM or Bruch's membrane, row, column), at half the labels' size."""
     under, known = (
         avg_pool2d(torch.cat([_has(labels, bit) for bit in pair], 1), 2)
         for pair in ((bits.UNDER_ILM, bits.UNDER_BRUCH), (bits.ILM_KNOWN, bits.BRUCH_KNOWN))
@@ -102,11 +108,11 @@ def _heat_loss(
     lesions = (2 * evidence).clamp(max=1)
     errors = binary_cross_entropy_with_logits(logits, lesions * own, reduction="none")
     # Outlines are loose, so their rim is not judged.
-    rim = (max_pool2d(lesions, 3, 1, 1) > 0.3) & (lesions < 0.3)
+    rim = (max_pool2d(lesions, 3, 1, 1) > IN_LESION) & (lesions < IN_LESION)
     errors = (errors * ~rim * (1 + 4 * lesions * own)).sum(1).mean((1, 2))
     # The hottest point is what a doctor looks at first: the map's weight belongs on a lesion.
     shares = (logits * own).sum(1).flatten(1).log_softmax(1)
-    inside = (lesions > 0.3).flatten(1)
+    inside = (lesions > IN_LESION).flatten(1)
     pointing = -shares.masked_fill(~inside, -30).logsumexp(1)
     healthy = batch.target == normal
     return (

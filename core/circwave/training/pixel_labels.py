@@ -24,6 +24,7 @@ UNDER_BRUCH, BRUCH_KNOWN = 1 << 6, 1 << 7
 # curve through the others, and how far outside the retina there is surely no lesion.
 OFF_THE_CURVE, CLEAR_OF_RETINA = 0.11, 0.15
 LONGEST_BRIDGE = 0.3  # of the width, between two stretches where Bruch's membrane is known
+MIDDLE = 0.8  # of the width; a disease of the macula is not looked for at the scan's ends
 
 
 def pixel_labels(
@@ -68,7 +69,7 @@ def with_evidence_at_depths(
     """Between two depths, from 0 at the ILM to 1 at Bruch's membrane, clear of the scan's ends."""
     ilm, bruch = ((labels & bit == 0).sum(0) for bit in (UNDER_ILM, UNDER_BRUCH))
     depth = (np.arange(len(labels))[:, None] - ilm) / np.maximum(bruch - ilm, 1)
-    inside = (top < depth) & (depth < bottom) & (abs(np.linspace(-1, 1, len(ilm))) < 0.8)
+    inside = (top < depth) & (depth < bottom) & (abs(np.linspace(-1, 1, len(ilm))) < MIDDLE)
     return without(labels, EVIDENCE) | inside * np.uint8(EVIDENCE)
 
 

@@ -53,6 +53,7 @@ LABELS = np.dtype(
         ("usable", "?"),  # false for a variant that came out blank
     ]
 )
+WORTH_PROCESSES = 4000  # rows; fewer do not repay starting them
 Slot = tuple[int, SampleKind]  # a row to fill, and with what
 
 
@@ -97,7 +98,8 @@ def prepare(
 
     labels = np.zeros(total, LABELS)
     # Variants are mostly Python, which only processes spread over cores.
-    pool = Parallel(-1, prefer="processes" if total > 4000 else "threads", return_as="generator")
+    workers = "processes" if total > WORTH_PROCESSES else "threads"
+    pool = Parallel(-1, prefer=workers, return_as="generator")
     tasks = (
         delayed(_fill)(example, parent, slots[parent], classes, method, folder, tuple(shapes), seed)
         for parent, example in enumerate(examples)
