@@ -23,8 +23,8 @@ WIDTH = 620
 CREDITS = {
     "Method": "CircWaveNet: Arian, Vard, Kafieh, Plonka and Rabbani, Scientific Reports, 2023.",
     "Training scans": "The shipped model learnt from the scans of Kermany, Zhang and Goldbaum "
-    "(doi:10.17632/rscbjbr9sj.2) and the lesion outlines of akulistus/oct-segmentation-model, "
-    "both CC BY 4.0.",
+    "(doi:10.17632/rscbjbr9sj.2), the OCTDL scans of Kulyabin et al. (doi:10.17632/sncdhf53xc.4) "
+    "and the lesion outlines of akulistus/oct-segmentation-model, all CC BY 4.0.",
     "Starting weights": "ConvNeXt (Liu et al., 2022), trained on ImageNet by Ross Wightman: "
     "timm/convnext_atto.d2_in1k, Apache 2.0.",
     "Built with": "Qt and PySide6 (LGPL 3), pyqtgraph, PyTorch, NumPy, SciPy, Numba, OpenCV with "
