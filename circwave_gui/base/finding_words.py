@@ -1,4 +1,4 @@
-"""A Summary in words, the same in the panel, the report and the command line. No Qt."""
+"""A Result in words, the same in the panel, the report and the command line. No Qt."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import groupby
 
 from circwave.findings import FINDINGS, NEOVASCULAR, OUTLINED
 from circwave.measurement.fluid import REGIONS, Volume
-from circwave.pipeline.result import Summary, is_wet
+from circwave.pipeline.result import Result, is_wet
 from circwave_gui.base.wording import UNKNOWN
 
 NONE, STRUCK_OUT = "none", "struck out"
@@ -29,19 +29,19 @@ class Line:
         return FINDINGS[self.finding].wording.capitalize()
 
 
-def lines(summary: Summary) -> list[Line]:
-    if not summary.analysis.graded:
+def lines(result: Result) -> list[Line]:
+    if not result.analysis.graded:
         return []
-    return [_line(summary, name) for name in summary.listed]
+    return [_line(result, name) for name in result.listed]
 
 
-def _line(summary: Summary, finding: str) -> Line:
-    bscans, absence = summary.bscans.get(finding, ()), None
-    if finding in summary.struck_out:
+def _line(result: Result, finding: str) -> Line:
+    bscans, absence = result.bscans.get(finding, ()), None
+    if finding in result.struck_out:
         absence = STRUCK_OUT
     elif not bscans:
-        absence = NONE if summary.fluid.all_graded else UNKNOWN
-    volumes = list(summary.fluid.volumes.get(finding, {}).values())
+        absence = NONE if result.fluid.all_graded else UNKNOWN
+    volumes = list(result.fluid.volumes.get(finding, {}).values())
     telling = absence in (None, UNKNOWN) and any(volume.nl is not None for volume in volumes)
     return Line(finding, bscans, absence, tuple(map(volume_text, volumes)) if telling else ())
 
@@ -55,11 +55,11 @@ def volume_text(volume: Volume) -> str:
     return "≥" * volume.at_least + (f"{volume.nl:.1f}" if volume.nl < 9.95 else f"{volume.nl:.0f}")
 
 
-def notes(summary: Summary) -> list[str]:
+def notes(result: Result) -> list[str]:
     """What to read the lines with: why something is unknown, and what the doctor changed."""
-    fluid, shown = summary.fluid, [line for line in lines(summary) if line.finding in OUTLINED]
+    fluid, shown = result.fluid, [line for line in lines(result) if line.finding in OUTLINED]
     said = []
-    if NEOVASCULAR in summary.findings and not is_wet(summary.findings):
+    if NEOVASCULAR in result.findings and not is_wet(result.findings):
         said.append("No fluid was seen with the new vessels; confluent drusen look the same.")
     if fluid.reason and any(line.bscans or line.volumes for line in shown):
         said.append(fluid.reason)
@@ -67,8 +67,8 @@ def notes(summary: Summary) -> list[str]:
         said.append(_NOT_ALL_GRADED)
     if any(text.startswith(("≥", ">")) for line in shown for text in line.volumes):
         said.append("≥ is “at least”.")
-    for name, bscans in summary.struck.items():
-        share = "the" if name in summary.struck_out else "some"
+    for name, bscans in result.struck.items():
+        share = "the" if name in result.struck_out else "some"
         place = f"B-scan{'s' * (len(bscans) > 1)} {ranges(bscans)}"
         said.append(f"The doctor struck out {share} {FINDINGS[name].wording} on {place}.")
     return said

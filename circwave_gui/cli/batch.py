@@ -106,17 +106,17 @@ def identity(record: Record) -> str:
 
 def run(
     arguments: argparse.Namespace,
-    process: Callable[[Item], Record],
+    process: Callable[[Item, Any], Record],
     as_text: Callable[[Record], str],
     *,
-    prepare: Callable[[Sequence[Item]], None] | None = None,
+    results: Callable[[Sequence["Scan"]], Iterator[object]] = iter,
     on_record: Callable[[Record], None] | None = None,
 ) -> int:
     """Print a record for each scan and return the exit status.
 
-    `process` gives a command's own fields; an error in it fails that scan alone.
-    `prepare` first sees each group of scans, to work on them together, while the next group
-    is decoded. `on_record` sees every record, errors too, even once nobody reads the output.
+    `results` is given each group of scans while the next is decoded, and yields for each scan a
+    result or an error. From that `process` makes a command's own fields. An error fails that
+    scan alone. `on_record` sees every record, errors too, even once nobody reads the output.
     """
     from tqdm import tqdm
 
@@ -126,10 +126,11 @@ def run(
     hidden = None if len(listing) > 1 else True  # None: unless standard error is a terminal
     with tqdm(total=len(listing), unit="scan", leave=False, disable=hidden) as progress:
         for group in _loaded(listing, arguments):
-            if prepare:
-                prepare([item for item in group if isinstance(item, Item)])
+            outcomes = results([item.scan for item in group if isinstance(item, Item)])
             for item in group:
-                record = _processed(item, process) if isinstance(item, Item) else item
+                record = (
+                    _processed(item, next(outcomes), process) if isinstance(item, Item) else item
+                )
                 failures += "error" in record
                 if on_record:
                     on_record(record)
@@ -198,9 +199,11 @@ def _loaded(listing: Group, arguments: argparse.Namespace) -> Iterator[list[Item
         pool.shutdown(cancel_futures=True)
 
 
-def _processed(item: Item, process: Callable[[Item], Record]) -> Record:
+def _processed(item: Item, outcome: object, process: Callable[[Item, Any], Record]) -> Record:
+    if isinstance(outcome, Exception):
+        return _failure(item.source, item.series, outcome)
     try:
-        return describe(item) | process(item)
+        return describe(item) | process(item, outcome)
     except Exception as error:
         return _failure(item.source, item.series, error)
 

@@ -1,8 +1,6 @@
 """`circwave classify`"""
 
 import argparse
-from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +9,7 @@ from circwave.export.targets import check_export, scan_files
 from circwave_gui.cli import batch, options
 
 if TYPE_CHECKING:
-    from circwave.pipeline.result import Summary
-    from circwave.results import Analysis
+    from circwave.pipeline.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,41 +33,37 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.csv:
         inputs = chain([Path(arguments.model or "")], scan_files(map(Path, arguments.paths)))
         check_export(arguments.csv, inputs, replace=arguments.force)
-    from circwave.analysis import Analyser
     from circwave.export.bscan_files import BScanFolder, heat_map, mask
     from circwave.export.fields import bscan_fields, eye_fields
     from circwave.export.table import write_csv
-    from circwave.pipeline.result import summarise
+    from circwave.pipeline import Pipeline
 
-    analyser = Analyser(arguments.model, arguments.device)
+    pipeline = Pipeline.load(arguments.model, arguments.device)
     folders: dict[str, BScanFolder] = {}  # by the field that names their files
-    if heatmaps := arguments.heatmaps is not None:
+    if arguments.heatmaps:
         folders["heatmap"] = BScanFolder(arguments.heatmaps, heat_map)
     if arguments.masks:
         folders["mask"] = BScanFolder(arguments.masks, mask, "-mask")
-    analyses: dict[int, Analysis] = {}
     rows: list[batch.Record] = []
 
-    def prepare(items: Sequence[batch.Item]) -> None:
-        with suppress(Exception):  # each is then tried alone, and only the culprit fails
-            done = analyser.analyse_all([item.scan for item in items], heatmaps=heatmaps)
-            analyses.update(zip(map(id, items), done, strict=True))
-
-    def process(item: batch.Item) -> batch.Record:
-        analysis = analyses.pop(id(item), None) or analyser.analyse(item.scan, heatmaps=heatmaps)
-        summary = summarise(item.scan, analysis)
+    def process(item: batch.Item, result: "Result") -> batch.Record:
+        analysis = result.analysis
         files = {field: folder.save(item.scan, analysis) for field, folder in folders.items()}
-        fields = eye_fields(summary) | {"bscans": bscan_fields(analysis, **{"mask": {}} | files)}
+        fields = eye_fields(result) | {"bscans": bscan_fields(analysis, **{"mask": {}} | files)}
         if "mask" in folders:
             volume = folders["mask"].save_mask_volume(item.scan, analysis)
             fields["mask_volume"] = volume and str(volume)
-        return fields if arguments.json else fields | {"words": _words(summary)}
+        return fields if arguments.json else fields | {"words": _words(result)}
 
     def keep(record: batch.Record) -> None:
         rows.append({key: value for key, value in record.items() if key != "bscans"})
 
     status = batch.run(
-        arguments, process, _as_text, prepare=prepare, on_record=keep if arguments.csv else None
+        arguments,
+        process,
+        _as_text,
+        results=pipeline.run_all,
+        on_record=keep if arguments.csv else None,
     )
     if arguments.csv:
         write_csv(arguments.csv, rows, replace=arguments.force)
@@ -82,18 +75,18 @@ def _as_text(record: batch.Record) -> str:
     return "\n  ".join([f"{batch.title(record)}: {headline}", batch.identity(record), *rest])
 
 
-def _words(summary: "Summary") -> list[str]:
+def _words(result: "Result") -> list[str]:
     """The headline, then the lines under it."""
     from circwave.pipeline.result import is_wet
     from circwave_gui.base import finding_words, wording
 
-    analysis, count = summary.analysis, len(summary.analysis.bscans)
+    analysis, count = result.analysis, len(result.analysis.bscans)
     chances = wording.leading(analysis.chances)
     facts = [f"{wording.label(name)} {wording.percent(p)}" for name, p in chances.items()]
     facts.append(f"{analysis.graded} of {count} B-scans graded")
     words = [wording.headline(analysis), ", ".join(facts), analysis.reason]
-    words.append(wording.NEOVASCULAR if is_wet(summary.findings) else None)
-    for line in finding_words.lines(summary):
+    words.append(wording.NEOVASCULAR if is_wet(result.findings) else None)
+    for line in finding_words.lines(result):
         where = f"B-scans {finding_words.ranges(line.bscans)}" if count > 1 else "seen"
         volumes = [
             f"{region} {text}{'' if text.isalpha() else ' nL'}"
@@ -102,7 +95,7 @@ def _words(summary: "Summary") -> list[str]:
             )
         ]
         words.append(f"{line.title}: {line.absence or where}; {', '.join(volumes)}".rstrip("; "))
-    words += finding_words.notes(summary)
-    if summary.central_um is not None:
-        words.append(wording.central_thickness(summary.central_um))
+    words += finding_words.notes(result)
+    if result.central_um is not None:
+        words.append(wording.central_thickness(result.central_um))
     return [each for each in words if each]

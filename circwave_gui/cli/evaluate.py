@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from circwave.analysis import Analyser
-    from circwave.analysis.scoring import grade_examples, score_results, unseen_by
+    from circwave.pipeline.scoring import grade_examples, score_results, unseen_by
     from circwave_gui.cli.labelled import progress_bar, read_patients
 
     analyser = Analyser(arguments.model, arguments.device)

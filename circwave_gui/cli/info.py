@@ -11,7 +11,7 @@ def run(arguments: argparse.Namespace) -> int:
     return batch.run(arguments, _fields, _as_text)
 
 
-def _fields(item: batch.Item) -> batch.Record:
+def _fields(item: batch.Item, _: object) -> batch.Record:
     scan = item.scan
     return {
         "format": item.series.format,

@@ -1,13 +1,15 @@
 """`circwave measure`: retinal thickness in the nine ETDRS zones."""
 
 import argparse
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from circwave_gui.cli import batch, options
 
 if TYPE_CHECKING:
-    from circwave.analysis import Analyser
+    from circwave.pipeline import Result
+    from circwave.scan import Scan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,37 +29,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from circwave.analysis import Analyser
+    from circwave.measurement import Adjustments
+    from circwave.pipeline import Pipeline
 
-    analyser = Analyser(arguments.model, arguments.device)
-    return batch.run(arguments, partial(_fields, arguments, analyser), _as_text)
-
-
-def _fields(arguments: argparse.Namespace, analyser: "Analyser", item: batch.Item) -> batch.Record:
-    from circwave.measurement import NAMES, Adjustments, measure
-
+    pipeline = Pipeline.load(arguments.model, arguments.device)
     superior_first = arguments.first_bscan and arguments.first_bscan == "superior"
-    analysis = analyser.analyse(item.scan, heatmaps=False)
-    result = measure(item.scan, Adjustments(superior_first=superior_first), analysis=analysis)
-    grid = result.grid_at(result.fovea) if arguments.centre == "fovea" else result.grid
+
+    def results(scans: Sequence["Scan"]) -> Iterator[object]:
+        adjustments = dict.fromkeys(scans, Adjustments(superior_first=superior_first))
+        return pipeline.run_all(scans, adjustments, always_trace=True)
+
+    return batch.run(arguments, partial(_fields, arguments), _as_text, results=results)
+
+
+def _fields(arguments: argparse.Namespace, item: batch.Item, result: "Result") -> batch.Record:
+    from circwave.measurement import NAMES
+
+    measurement = result.measurement
+    assert measurement is not None
+    grid = (
+        measurement.grid_at(measurement.fovea) if arguments.centre == "fovea" else measurement.grid
+    )
     zones = {zone.name: zone for zone in grid.zones} if grid else {}
     offset = None
-    if result.fovea and result.layout:
-        offset = [round(a - b) for a, b in zip(result.fovea, result.layout.centre, strict=True)]
+    if measurement.fovea and measurement.layout:
+        offset = [
+            round(a - b) for a, b in zip(measurement.fovea, measurement.layout.centre, strict=True)
+        ]
     return {
-        "etdrs_um": {name: _tenths(zones[name].mean) if name in zones else None for name in NAMES},
+        "etdrs_um": {name: zones[name].mean if name in zones else None for name in NAMES},
         "coverage": {n: round(zones[n].coverage, 3) if n in zones else None for n in NAMES},
         "centred_on": arguments.centre,
         "fovea_offset_um": offset,
-        "central_um": _tenths(result.central_um),
-        "reliable": round(float(result.layers.reliable.mean()), 3),
-        "reason": result.reason or (None if grid else "The fovea was not found."),
-        "notes": [*item.scan.notes, *result.notes],
+        "central_um": result.central_um,
+        "method": result.method,
+        "reliable": round(float(measurement.layers.reliable.mean()), 3),
+        "reason": measurement.reason or (None if grid else "The fovea was not found."),
+        "notes": [*item.scan.notes, *measurement.notes],
     }
-
-
-def _tenths(value: float | None) -> float | None:
-    return None if value is None else round(value, 1)
 
 
 def _as_text(record: batch.Record) -> str:

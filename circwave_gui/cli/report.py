@@ -36,6 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from tqdm import tqdm
 
+    from circwave.pipeline.pipeline import Pipeline, saved_adjustments
     from circwave_gui.report.content import compose
     from circwave_gui.report.saving import check_report_target, save_report
 
@@ -46,12 +47,15 @@ def run(arguments: argparse.Namespace) -> int:
     scan, saved = _with_record(series.load())
     scan = batch.with_entered(scan, arguments)
 
-    from circwave.analysis import Analyser  # slow, so only once the arguments are known good
-
-    analyser = Analyser(arguments.model, arguments.device)
+    pipeline = Pipeline.load(arguments.model, arguments.device)  # slow, so after the checks
     with tqdm(total=len(scan), unit="B-scan", leave=False, disable=None) as bar:
-        analysis = analyser.analyse(scan, on_results=lambda results: bar.update(len(results)))
-    report = compose(scan, analysis, saved, anonymise=arguments.anonymise)
+        result = pipeline.run(
+            scan,
+            saved_adjustments(saved),
+            always_trace=True,
+            on_results=lambda results: bar.update(len(results)),
+        )
+    report = compose(result, saved, anonymise=arguments.anonymise)
     _start_qt()
     written = save_report(
         report, output, arguments.paper, heat_maps=arguments.heatmaps, replace=arguments.force

@@ -55,10 +55,10 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from circwave.analysis import Analyser
-    from circwave.analysis.scoring import grade_examples, score_results, unseen_by
     from circwave.datasets.masks import with_masks
     from circwave.devices import choose_device, device_name
     from circwave.model.storage import find_model, save_model
+    from circwave.pipeline.scoring import grade_examples, score_results, unseen_by
     from circwave.training.loop import Epoch
     from circwave.training.start import check_start, read_start
     from circwave.training.train import (

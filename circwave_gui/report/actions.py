@@ -34,7 +34,7 @@ class Reports(Exporter):
             return self.export_series(selected)
         if state.scan is None:
             return None
-        return self._open([Subject(state.scan, analysis=state.analysis)])
+        return self._open([Subject(state.scan, result=state.result)])
 
     def export_series(self, series: Sequence["Series"]) -> "ReportDialog":
         return self._open([Subject.on_disk(one) for one in series])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from circwave.pipeline.result import Summary, summary_of
+from circwave.pipeline.result import Result
 from circwave.records.review import Review
 from circwave.records.saved import SavedScan
 from circwave.results import Analysis
@@ -24,46 +24,37 @@ _NAME_BYTES = 180  # of a file name's 255, for the patient
 @dataclass(frozen=True, eq=False)
 class Report:
     scan: Scan
-    summary: Summary
+    result: Result
     review: Review
     figures: tuple[Figure, ...]
-    measurement: "Measurement | None" = None
     front: "FrontView | None" = None
     made: date | None = None
     anonymous: bool = False
 
     @property
     def analysis(self) -> Analysis:
-        return self.summary.analysis
+        return self.result.analysis
+
+    @property
+    def measurement(self) -> "Measurement | None":
+        return self.result.measurement
 
 
-def compose(
-    scan: Scan,
-    analysis: Analysis,
-    saved: SavedScan | None = None,
-    measurement: "Measurement | None" = None,
-    *,
-    anonymise: bool = False,
-) -> Report:
-    """Choose the pictures, and measure the scan unless that is done. Use a worker."""
-    from circwave.measurement import Adjustments, measure
+def compose(result: Result, saved: SavedScan | None = None, *, anonymise: bool = False) -> Report:
+    """Choose the pictures. Use a worker."""
     from circwave.measurement.enface import front_view
 
-    review = saved.review if saved else Review()
-    measurement = measurement or measure(scan, analysis=analysis)
-    if saved and saved.adjustments:
-        measurement = measurement.adjusted(Adjustments.from_json(saved.adjustments))
-    summary = summary_of(measurement)
+    scan, analysis, review = result.scan, result.analysis, saved.review if saved else Review()
     figures = [
-        figure_of(scan, analysis, index, summary.fluid.masks[index], only_tissue=anonymise)
-        for index in _chosen(summary, review)
+        figure_of(scan, analysis, index, result.fluid.masks[index], only_tissue=anonymise)
+        for index in _chosen(result, review)
     ]
     shown = tuple(figure for figure in figures if figure)
     if anonymise:
         review = replace(review, comment="")
-        return Report(_anonymous(scan), summary, review, shown, measurement, anonymous=True)
-    front = front_view(scan, measurement)
-    return Report(scan, summary, review, shown, measurement, front, date.today())
+        return Report(_anonymous(scan), result, review, shown, anonymous=True)
+    front = front_view(scan, result.measurement)
+    return Report(scan, result, review, shown, front, date.today())
 
 
 def file_stem(scan: Scan, *, anonymise: bool) -> str:
@@ -100,14 +91,14 @@ def _anonymous(scan: Scan) -> Scan:
     )
 
 
-def _chosen(summary: Summary, review: Review) -> list[int]:
+def _chosen(result: Result, review: Review) -> list[int]:
     """The doctor's key B-scans, then the model's. Its most telling one always has a place, and
     so, while there is room, has a finding that would not be seen otherwise."""
-    analysis, keys = summary.analysis, review.key_bscans
+    analysis, keys = result.analysis, review.key_bscans
     telling = analysis.telling or (len(analysis.bscans) // 2,)
     needed = list(dict.fromkeys([*keys[: USUAL_FIGURES - 1], telling[0]]))
-    for bscans in summary.bscans.values():
+    for bscans in result.bscans.values():
         if len(needed) < MOST_FIGURES and not set(bscans) & set(needed):
             needed.append(bscans[0])
-    order = [*needed, *keys, *(bscans[0] for bscans in summary.bscans.values()), *telling]
+    order = [*needed, *keys, *(bscans[0] for bscans in result.bscans.values()), *telling]
     return list(dict.fromkeys(order))[: max(len(needed), USUAL_FIGURES)]

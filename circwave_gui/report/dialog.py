@@ -161,8 +161,8 @@ class ReportDialog(QDialog):
             graded, image = rendered
             self._previewed = {place: graded}
             self.preview.show_page(image)
-            if graded.analysis is not subject.analysis:
-                editor.state.set_analysis(graded.scan, graded.analysis)
+            if graded.result and graded.result.analysis is not editor.state.analysis:
+                editor.state.set_analysis(graded.scan, graded.result.analysis)
 
         dpi = _PREVIEW_DPI * self.devicePixelRatioF()
         self.preview.show_words("Making the report…")

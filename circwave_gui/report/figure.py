@@ -31,7 +31,7 @@ def figure_of(
     """With `only_tissue`, all else is black. Where none is found there is then no figure, since
     nothing says where in the picture a name might be."""
     from circwave.export.heat import overlay
-    from circwave.pipeline.heat_target import evidence_shown, eyes_disease
+    from circwave.pipeline.heat_target import bscan_target
     from circwave_gui.report.tissue import tissue_mask
 
     shrunk = ceil(max(scan.pixels.shape[1:]) / _LONGEST_SIDE)
@@ -39,7 +39,7 @@ def figure_of(
     if result is None or result.evidence is None:
         return None if only_tissue else Figure(index, plain, None, None, (0, len(plain)), shrunk)
     evidence = _laid_on(result.evidence, plain, shrunk)
-    disease = evidence_shown(result, eyes_disease(analysis))
+    disease = bscan_target(result, analysis)
     heated = overlay(plain, evidence.on_scan(disease)) if disease else None
     lesions = (
         mask.on_scan()[::shrunk, ::shrunk][: len(plain), : plain.shape[1]] if mask else 0 * plain

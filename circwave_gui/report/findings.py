@@ -23,7 +23,7 @@ _SHARES = [3.2, 3.4, 1.1, 1.1, 1.1, 1.1, 0.1, 3.9]
 
 
 def table(canvas: Canvas, box: QRectF, report: Report) -> float:
-    lines = finding_words.lines(report.summary)
+    lines = finding_words.lines(report.result)
     if not lines:
         return 0
     name, where, *regions, _, look_alikes = columns(box, _SHARES, _GAP)
@@ -33,11 +33,11 @@ def table(canvas: Canvas, box: QRectF, report: Report) -> float:
     if measured := any(line.volumes for line in lines):
         for cell, title in zip(regions, REGION_TITLES.values(), strict=True):
             canvas.text(cell, f"nL, {title}", SMALL, RIGHT)
-    if report.summary.findings:
+    if report.result.findings:
         canvas.text(look_alikes, "Look-alikes", SMALL)
     for number, line in enumerate(lines, 1):
         _row(canvas, below(box, number * _ROW + 1), line, report)
-    notes = finding_words.notes(report.summary)
+    notes = finding_words.notes(report.result)
     if measured:
         notes.append("The circles are centred on the fovea.")
     if any(figure.outlines for figure in report.figures) or measured:

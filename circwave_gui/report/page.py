@@ -132,7 +132,7 @@ def _model_lines(report: Report) -> list[tuple[str, Style]]:
     lines = [("Model's verdict", HEADING), (headline, _VERDICT)]
     if report.review.overrules(analysis.verdict):
         lines = [("Model's verdict, overruled by the doctor", HEADING), (headline, _NO_VERDICT)]
-    wet = is_wet(report.summary.findings)
+    wet = is_wet(report.result.findings)
     if wet and report.review.neovascular is False:
         lines.append(
             (f"{wording.NEOVASCULAR}: overruled by the doctor", replace(BODY, colour=MUTED))

@@ -5,9 +5,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QTransform
 
-from circwave.export.heat import overlay
+from circwave.export.heat import DEFAULT_OPACITY
 from circwave.records.saved import patient_key
-from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave.scan import Scan
 from circwave_gui.base import finding_words, wording
 from circwave_gui.report.canvas import (
@@ -16,7 +15,6 @@ from circwave_gui.report.canvas import (
     HEADING,
     INK,
     MUTED,
-    RIGHT,
     SMALL,
     TINT,
     WHITE,
@@ -24,10 +22,13 @@ from circwave_gui.report.canvas import (
     Style,
     below,
     columns,
+    font,
 )
 from circwave_gui.report.content import Report
 from circwave_gui.report.figure import Figure
+from circwave_gui.widgets.colour_bar import paint_colour_bar
 from circwave_gui.widgets.outlines import Outline, footprints, paint_outlines
+from circwave_gui.widgets.strip_cells import legend, paint_cell, paint_cells
 from circwave_gui.widgets.thickness_grid import paint_thickness
 
 _GAP, _ROW_GAP, _CAPTION = 10, 5, 12
@@ -36,7 +37,7 @@ _LEAST_ROW_HEIGHT = 80
 _SCAN_LINE = "#3CE08C"
 _BAR_UM = 200
 _COLOUR_BAR_ROOM = 92
-_LOWEST_FIRST = {wording.label(v): -n for n, v in enumerate((UNCERTAIN, NORMAL, UNGRADABLE), 1)}
+_TISSUE_GREY = 70  # under the colour bar, as under a heat map
 _THICKNESS_NOTE = (
     "Thickness is from the inner limiting membrane to Bruch's membrane. "
     "A percentage is the part of a zone that was measured."
@@ -75,7 +76,7 @@ def _front(canvas: Canvas, row: QRectF, report: Report) -> float:
         canvas.painter.save()
         canvas.painter.setClipRect(place)
         to_page = QTransform(scale, 0, 0, scale, place.left(), place.top())
-        outlines = footprints(front, report.summary.fluid)
+        outlines = footprints(front, report.result.fluid)
         paint_outlines(canvas.painter, outlines, to_page, 0.25, washed=True)
         corner = (place.left(), place.top())
         lines = {f.index: (front.lines[f.index] + 0.5) * scale + corner for f in report.figures}
@@ -102,7 +103,7 @@ def _facts(report: Report) -> list[str]:
     facts += scan.notes
     if measurement:
         facts += measurement.notes if measurement.grid else [measurement.reason or ""]
-    if (central := report.summary.central_um) is not None:
+    if (central := report.result.central_um) is not None:
         facts.insert(0, f"{wording.central_thickness(central)}.")
     if measurement and measurement.grid:
         facts.append(_THICKNESS_NOTE)
@@ -127,20 +128,21 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
     if len(results) < 2:
         return 0
     canvas.text(box, "Each B-scan, by the model", HEADING)
-    entries = [wording.legend_entry(result) if result else None for result in results]
-    present = dict.fromkeys(entry for entry in entries if entry)
-    kinds = sorted(present, key=lambda kind: _LOWEST_FIRST.get(kind[0], 0))
+    counts = legend(results)
+    heights = {word: 0.2 + 0.8 * rank / len(counts) for rank, (word, _) in enumerate(counts, 1)}
     right = box.right()
-    for kind in reversed(kinds):
-        words = f"{kind[0]}: {entries.count(kind)}"
+    for (word, colour), count in reversed(counts.items()):
+        words = f"{word}: {count}"
         right -= canvas.width(words, SMALL)
         canvas.text(QRectF(right, box.top(), 200, _CAPTION), words, SMALL)
-        _cell(canvas, QRectF(right - 10, box.top() + 0.5, 7, 9), kind, kinds)
+        key = QRectF(right - 10, box.top() + 0.5, 7, 9)
+        paint_cell(canvas.painter, key, colour, heights[word], TINT)
         right -= 20
-    step = box.width() / len(results)
-    for index, entry in enumerate(entries):
-        cell = QRectF(box.left() + index * step, box.top() + _CAPTION, step - min(1, step / 8), 12)
-        _cell(canvas, cell, entry, kinds)
+    row, step = (
+        QRectF(box.left(), box.top() + _CAPTION, box.width(), 12),
+        box.width() / len(results),
+    )
+    paint_cells(canvas.painter, row, results, TINT, min(1, step / 8), heights)
     shown = [figure.index for figure in report.figures]
     numbered: list[float] = []
     for index in (*shown, 0, len(results) - 1):
@@ -150,15 +152,6 @@ def strip(canvas: Canvas, box: QRectF, report: Report) -> float:
             style = Style(6.5, INK, bold=True) if index in shown else Style(6.5, MUTED)
             canvas.text(QRectF(middle - 15, box.top() + 25, 30, 9), str(index + 1), style, CENTRE)
     return 30
-
-
-def _cell(
-    canvas: Canvas, whole: QRectF, kind: tuple[str, str] | None, kinds: list[tuple[str, str]]
-) -> None:
-    canvas.fill(whole, TINT)
-    if kind:
-        share = (kinds.index(kind) + 1) / len(kinds)
-        canvas.fill(below(whole, whole.height() * (1 - share) * 0.8), kind[1])
 
 
 def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
@@ -176,7 +169,11 @@ def figures(canvas: Canvas, box: QRectF, report: Report) -> None:
             canvas.line_of(
                 heated.adjusted(0, 0, -_COLOUR_BAR_ROOM, 0), words, Style(7.5, MUTED), smallest=5
             )
-            _colour_bar(canvas, heated)
+            bar = QRectF(
+                heated.right() - _COLOUR_BAR_ROOM + 2, heated.top(), _COLOUR_BAR_ROOM - 2, 11
+            )
+            canvas.painter.setFont(font(Style(6)))
+            paint_colour_bar(canvas.painter, bar, MUTED, grey=_TISSUE_GREY, opacity=DEFAULT_OPACITY)
             _bscan(canvas, below(heated, _CAPTION), figure.heated, figure, report.scan)
 
 
@@ -205,7 +202,7 @@ def _caption(report: Report, figure: Figure) -> str:
         parts.append("doctor's choice")
     if result := report.analysis.bscans[figure.index]:
         parts.append(f"model: {wording.bscan_verdict(result)}")
-    if found := report.summary.findings_on(figure.index):
+    if found := report.result.findings_on(figure.index):
         parts.append(finding_words.abbreviated(found))
     return " · ".join(parts)
 
@@ -238,12 +235,3 @@ def _bscan(
         canvas.line(QLineF(x - 0.4, y, x + across, y), WHITE, 0.8)
         canvas.line(QLineF(x, y, x, y - up), WHITE, 0.8)
         canvas.text(QRectF(x + 3, y - 9, 60, 8), f"{_BAR_UM} µm", Style(5.5, WHITE))
-
-
-def _colour_bar(canvas: Canvas, above: QRectF) -> None:
-    ramp = np.arange(256, dtype=np.uint8)[None].repeat(8, axis=0)
-    bar = QRectF(above.right() - 70, above.top() + 3, 46, 5)
-    canvas.picture(bar, overlay(np.full_like(ramp, 70), ramp))
-    style = Style(6.5, MUTED)
-    canvas.text(QRectF(bar.left() - 33, above.top() + 1, 30, 9), "none", style, RIGHT)
-    canvas.text(below(above, 1), "strong", style, RIGHT)

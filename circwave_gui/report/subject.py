@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from circwave.errors import Cancelled
-from circwave.results import Analysis
+from circwave.pipeline import Result
+from circwave.pipeline.pipeline import saved_adjustments
 from circwave.scan import Patient, Scan
 from circwave_gui.base.jobs import Job
 from circwave_gui.report.content import Report, compose
@@ -12,7 +12,6 @@ from circwave_gui.session.engine import Engine
 from circwave_gui.session.record_editor import RecordEditor
 
 if TYPE_CHECKING:
-    from circwave.measurement import Measurement
     from circwave.readers import Series
 
 
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 class Subject:
     scan: Scan  # only a header while `series` is set
     series: "Series | None" = None
-    analysis: Analysis | None = None
-    measurement: "Measurement | None" = None
+    result: Result | None = None
     confirmed: Patient | None = None  # by the user, for an archive
 
     @classmethod
@@ -34,22 +32,18 @@ class Subject:
         return not (self.scan.dicom and self.scan.patient.id)
 
     def graded(self, editor: RecordEditor, engine: Engine, job: Job) -> "Subject":
-        """In a worker: read, analysed to the end by the current model, and measured."""
-        from circwave.measurement import measure
-
+        """In a worker: read, with the current model's result and the doctor's corrections."""
         scan = editor.restore(self.series.load()) if self.series else self.scan
-        analysis, measurement = self.analysis, self.measurement
-        if not (analysis and analysis.complete and analysis.model == engine.analyser().info):
-            analysis, measurement = engine.analyses.of(scan, cancelled=job.cancelled), None
-        measurement = measurement or measure(scan, analysis=analysis, cancelled=job.cancelled)
-        if job.cancelled():
-            raise Cancelled("The report was cancelled.")
-        return Subject(scan, None, analysis, measurement, self.confirmed)
+        adjustments = saved_adjustments(editor.find(scan))
+        result = engine.pipeline().run(
+            scan, adjustments, always_trace=True, earlier=self.result, cancelled=job.cancelled
+        )
+        return Subject(scan, None, result, self.confirmed)
 
     def report(self, editor: RecordEditor, *, anonymise: bool) -> Report:
         """In a worker, once `graded`."""
-        assert self.analysis is not None
-        scan, saved = self.scan, editor.find(self.scan)
+        result = self.result
+        assert result is not None
         if self.confirmed:
-            scan = replace(scan, patient=self.confirmed, dicom=None)
-        return compose(scan, self.analysis, saved, self.measurement, anonymise=anonymise)
+            result = replace(result, scan=replace(self.scan, patient=self.confirmed, dicom=None))
+        return compose(result, editor.find(self.scan), anonymise=anonymise)

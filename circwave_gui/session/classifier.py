@@ -33,7 +33,7 @@ class Classifier(QObject):
             return
 
         def analyse(job: Job) -> Analysis:
-            return engine.analyses.of(
+            return engine.pipeline().analyse(
                 scan, first=first, on_results=job.report, cancelled=job.cancelled
             )
 
@@ -44,7 +44,7 @@ class Classifier(QObject):
             state.set_analysis(scan, analysis)
             self.finished.emit(analysis)
 
-        self._worker.submit(analyse, done, state.error.emit, partial(state.add_results, scan))
+        self._worker.submit(analyse, done, state.error.emit, partial(state.add_bscan_results, scan))
         state.set_analysis(scan, None)
 
     def cancel(self) -> None:

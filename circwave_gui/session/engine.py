@@ -1,4 +1,4 @@
-"""The one Analyser that the window's workers share."""
+"""The one pipeline that the window's workers share."""
 
 import threading
 from pathlib import Path
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from circwave.pipeline.sharing import Analyses
+from circwave.pipeline import Pipeline
+from circwave.pipeline.sharing import SharedAnalyses
 from circwave.results import ModelInfo
 from circwave_gui.base.jobs import Worker
 from circwave_gui.base.process import preload_torch
@@ -28,7 +29,7 @@ class Engine(QObject):
         self.info: ModelInfo | None = None
         self.model = model  # a name or a file; None is the shipped model
         self.device = device  # as asked for; `device_name` is the one in use
-        self.analyses = Analyses(self.analyser)
+        self._shared = SharedAnalyses()
         self._analyser: Analyser | None = None
         self._lock = threading.Lock()
         self._worker = Worker(self, "model")
@@ -61,6 +62,10 @@ class Engine(QObject):
 
         self._worker.submit(lambda _: self.analyser() if first else self._build(model), adopt, fail)
 
+    def pipeline(self) -> Pipeline:
+        """For worker threads only. It keeps to the model that is current now."""
+        return Pipeline(self.analyser(), self._shared)
+
     def analyser(self) -> "Analyser":
         """For worker threads only: waits for the model if it is still loading."""
         with self._lock:
@@ -74,7 +79,5 @@ class Engine(QObject):
         from circwave.phantom import make_bscan
 
         analyser = Analyser(model, self.device)
-        analyser.analyse(
-            make_bscan().scan
-        )  # the first run sets up kernels: not on the user's click
+        analyser.analyse(make_bscan().scan)  # sets up the kernels before the user's click
         return analyser

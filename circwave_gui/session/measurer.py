@@ -6,9 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from circwave.errors import Cancelled, CircWaveError
-from circwave.measurement import Adjustments, Correction, Line, Measurement, measure
+from circwave.errors import CircWaveError
+from circwave.measurement import Adjustments, Correction, Line, Measurement
 from circwave.measurement.layout import Point
+from circwave.pipeline.pipeline import saved_adjustments
 from circwave.records.figures import CENTRAL_UM
 from circwave.records.saved import scan_key
 from circwave.records.store import Records
@@ -22,7 +23,7 @@ SETTLE_MS = 60  # lets the B-scan reach the screen first
 
 
 class Measurer(QObject):
-    """Measures each scan as it is opened. The widgets in this package all follow one of these."""
+    """Measures each scan as it is opened. The measuring widgets all follow one of these."""
 
     changed = Signal()
 
@@ -144,16 +145,16 @@ def measure_as_saved(
     editor: RecordEditor, engine: Engine, scan: Scan, job: Job, first: int | None = None
 ) -> Measurement:
     """For a worker. If the saved adjustments cannot be read, the job reports why and goes on."""
-    analysis = engine.analyses.of(scan, first=first, cancelled=job.cancelled)
-    if job.cancelled():
-        raise Cancelled("Measuring was cancelled.")
     adjustments = None
     try:
-        if (saved := editor.find(scan)) and saved.adjustments:
-            adjustments = Adjustments.from_json(saved.adjustments)
+        adjustments = saved_adjustments(editor.find(scan))
     except CircWaveError as error:
         job.report(str(error))
-    return measure(scan, adjustments, analysis=analysis, cancelled=job.cancelled)
+    result = engine.pipeline().run(
+        scan, adjustments, always_trace=True, first=first, cancelled=job.cancelled
+    )
+    assert result.measurement is not None
+    return result.measurement
 
 
 def save_central(measurement: Measurement, records: Records) -> None:

@@ -1,23 +1,23 @@
-"""Keeps the state's Summary in step with the analysis and the doctor's adjustments."""
+"""Keeps the state's Result in step with the analysis and the doctor's adjustments."""
 
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject
 
-from circwave.pipeline.result import Summary, summary_of, unmeasured_summary
+from circwave.pipeline.result import Result
 from circwave_gui.base.jobs import Job, Worker
 from circwave_gui.session.measurer import Measurer
 
 
-class Summariser(QObject):
+class ResultUpdater(QObject):
     def __init__(self, measurer: Measurer) -> None:
         super().__init__(measurer)
         self._measurer, self._state = measurer, measurer.state
-        self._worker = Worker(self, "summarise")
+        self._worker = Worker(self, "result")
         self._subject: object = None
         measurer.changed.connect(self._follow)
-        self._state.results_changed.connect(self._follow)
+        self._state.bscan_results_changed.connect(self._follow)
 
     def _follow(self) -> None:
         state, measurement = self._state, self._measurer.measurement
@@ -29,10 +29,12 @@ class Summariser(QObject):
         elif (subject := (scan, analysis, measurement)) != self._subject:
             self._subject = subject
 
-            def work(_: Job) -> Summary:
+            def work(_: Job) -> Result:
                 if measurement is None:
-                    return unmeasured_summary(scan, analysis)
+                    return Result.unmeasured(scan, analysis)
                 same = measurement.analysis is analysis
-                return summary_of(measurement if same else replace(measurement, analysis=analysis))
+                return Result.measured(
+                    measurement if same else replace(measurement, analysis=analysis)
+                )
 
-            self._worker.submit(work, partial(state.set_summary, scan), state.error.emit)
+            self._worker.submit(work, partial(state.set_result, scan), state.error.emit)

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from circwave.export.heat import DEFAULT_OPACITY
 from circwave.findings import OUTLINED
-from circwave.pipeline.heat_target import eyes_disease
-from circwave.pipeline.result import Summary
+from circwave.pipeline.heat_target import bscan_target
+from circwave.pipeline.result import Result
 from circwave.results import Analysis, BScanResult
 from circwave.scan import Scan
 
@@ -28,9 +28,9 @@ class State(QObject):
 
     scan_changed = Signal()  # another scan, or the same pixels with details entered by hand
     index_changed = Signal()  # another B-scan; also sent after scan_changed
-    results_changed = Signal()  # `results` or `analysis`; also sent after scan_changed
-    summary_changed = Signal()  # also sent when `analysis` changes
-    summarised = Signal(object)  # a new Summary of the open scan, classified or not
+    bscan_results_changed = Signal()  # `bscan_results` or `analysis`; also sent after scan_changed
+    result_changed = Signal()  # also sent when `analysis` changes
+    result_arrived = Signal(object)  # a new Result of the open scan, classified or not
     display_changed = Signal()
     error = Signal(str)  # a sentence, shown until it is dismissed
     message = Signal(str)  # a passing remark, such as "Saved"
@@ -39,51 +39,50 @@ class State(QObject):
         super().__init__(parent)
         self.scan: Scan | None = None
         self.index = 0
-        self.results: tuple[BScanResult | None, ...] = ()  # fills while an analysis runs
+        self.bscan_results: tuple[BScanResult | None, ...] = ()  # fills while an analysis runs
         self.analysis: Analysis | None = None
         self.display = Display()
-        self._summary: Summary | None = None
+        self._result: Result | None = None
 
     @property
-    def summary(self) -> Summary | None:
+    def result(self) -> Result | None:
         """Of `analysis`, so there is none before Classify."""
-        return self._summary if self._summary and self._summary.analysis is self.analysis else None
+        return self._result if self._result and self._result.analysis is self.analysis else None
 
     @property
     def outlined(self) -> bool:
         return bool(self.analysis and set(self.analysis.findings) & set(OUTLINED))
 
     def findings_on(self, index: int) -> tuple[str, ...]:
-        if summary := self.summary:
-            return summary.findings_on(index)
-        result = self.results[index]
-        return result.findings if result else ()
+        if result := self.result:
+            return result.findings_on(index)
+        bscan = self.bscan_results[index]
+        return bscan.findings if bscan else ()
 
     @property
-    def result(self) -> BScanResult | None:
+    def bscan_result(self) -> BScanResult | None:
         """The result for the B-scan on screen."""
-        return self.results[self.index] if self.results else None
+        return self.bscan_results[self.index] if self.bscan_results else None
 
     @property
     def disease(self) -> str | None:
-        """The class whose evidence is shown: the user's choice, the eye's, else this B-scan's."""
-        own = self.result.likeliest_disease if self.result else None
-        return self.display.disease or eyes_disease(self.analysis) or own
+        """Whose evidence is shown on this B-scan: the user's choice, or else the pipeline's."""
+        return self.display.disease or bscan_target(self.bscan_result, self.analysis)
 
     def show_scan(self, scan: Scan | None, index: int | None = None) -> None:
         """Show a scan, at its middle B-scan unless told otherwise, with no results."""
         count = len(scan) if scan else 0
         self.scan = scan
         self.index = count // 2 if index is None else index
-        self.results, self.analysis = (None,) * count, None
-        self._summary = None
+        self.bscan_results, self.analysis = (None,) * count, None
+        self._result = None
         self.scan_changed.emit()
         self.index_changed.emit()
-        self.results_changed.emit()
-        self.summary_changed.emit()
+        self.bscan_results_changed.emit()
+        self.result_changed.emit()
 
     def go_to(self, index: int) -> None:
-        index = max(0, min(index, len(self.results) - 1))
+        index = max(0, min(index, len(self.bscan_results) - 1))
         if index != self.index:
             self.index = index
             self.index_changed.emit()
@@ -97,25 +96,27 @@ class State(QObject):
         rising = positions is not None and positions[-1, :, 1].mean() < positions[0, :, 1].mean()
         self.step(count if rising else -count)
 
-    def add_results(self, scan: Scan, results: Iterable[BScanResult]) -> None:
+    def add_bscan_results(self, scan: Scan, results: Iterable[BScanResult]) -> None:
         """Results for a scan that is no longer the open one are dropped."""
         if scan is self.scan:
             arrived = {result.index: result for result in results}
-            self.results = tuple(arrived.get(i, old) for i, old in enumerate(self.results))
-            self.results_changed.emit()
+            self.bscan_results = tuple(
+                arrived.get(i, old) for i, old in enumerate(self.bscan_results)
+            )
+            self.bscan_results_changed.emit()
 
     def set_analysis(self, scan: Scan, analysis: Analysis | None) -> None:
         if scan is self.scan:
             self.analysis = analysis
-            self.results = analysis.bscans if analysis else (None,) * len(scan)
-            self.results_changed.emit()
-            self.summary_changed.emit()
+            self.bscan_results = analysis.bscans if analysis else (None,) * len(scan)
+            self.bscan_results_changed.emit()
+            self.result_changed.emit()
 
-    def set_summary(self, scan: Scan, summary: Summary) -> None:
+    def set_result(self, scan: Scan, result: Result) -> None:
         if scan is self.scan:
-            self._summary = summary
-            self.summary_changed.emit()
-            self.summarised.emit(summary)
+            self._result = result
+            self.result_changed.emit()
+            self.result_arrived.emit(result)
 
     def adjust_levels(self, brighter: float = 0, contrast: float = 1) -> None:
         """Brighten by a number of grey values, and multiply the contrast."""

@@ -157,7 +157,11 @@ class MainWindow(QMainWindow):
         self.error.dismissed.connect(self._accept_refusal)
         engine.failed.connect(state.error)
         engine.model_changed.connect(self._follow_model)
-        for ran in (state.results_changed, self.worklist.queue.changed, self.reports.finished):
+        for ran in (
+            state.bscan_results_changed,
+            self.worklist.queue.changed,
+            self.reports.finished,
+        ):
             ran.connect(self._name_model)
         self.editor.patients_removed.connect(forget_places)
         self.worklist.series_chosen.connect(self.error.dismiss)
@@ -176,7 +180,7 @@ class MainWindow(QMainWindow):
         space.measuring.measurer.changed.connect(self._follow_work)
         for signal in (
             state.display_changed,
-            state.results_changed,
+            state.bscan_results_changed,
             space.arrangement.changed,
             space.measuring.picker.changed,
             self.editor.history_changed,

@@ -127,7 +127,7 @@ class Workspace(QWidget):
         )
         self.measuring.front.switch.setVisible(bool(scan and scan.fundus and len(scan) > 1))
         self.welcome.waiting.setVisible(rows > 1)
-        self.strip.setVisible(len(self._state.results) > 1)
+        self.strip.setVisible(len(self._state.bscan_results) > 1)
         if rows < 2:
             unused.add("worklist")
         self.arrangement.set_unused(unused)

@@ -59,7 +59,7 @@ class Explainer(QObject):
                 self._show(index, answer)
                 self._catch_up()
 
-            self._worker.submit(lambda _: engine.analyser().explain(scan, index), arrived, arrived)
+            self._worker.submit(lambda _: engine.pipeline().explain(scan, index), arrived, arrived)
 
     def _show(self, index: int | None, answer: Explanation | str) -> None:
         self.shown = index

@@ -114,15 +114,15 @@ class FindingsPanel(QWidget):
             column.addWidget(widget)
         for row in self.rows:
             row.clicked.connect(partial(self._clicked, row))
-        state.summary_changed.connect(self._show)
+        state.result_changed.connect(self._show)
         state.index_changed.connect(self._mark_bscan)
         state.display_changed.connect(self._mark_bscan)
         self._show()
 
     def go_round(self, finding: str) -> None:
         """To its plainest B-scan, and from there through the others in order."""
-        state, summary = self._state, self._state.summary
-        if summary and (bscans := summary.bscans.get(finding) or summary.struck.get(finding)):
+        state, result = self._state, self._state.result
+        if result and (bscans := result.bscans.get(finding) or result.struck.get(finding)):
             index = bscans[0]
             if self._last == (finding, state.index) or index == state.index:
                 index = min((k for k in bscans if k > state.index), default=min(bscans))
@@ -131,11 +131,11 @@ class FindingsPanel(QWidget):
 
     def next_finding(self) -> None:
         """To the plainest B-scan of the finding after the one last gone to."""
-        state, summary = self._state, self._state.summary
-        if summary and (names := summary.findings):
+        state, result = self._state, self._state.result
+        if result and (names := result.findings):
             last = self._last[0] if self._last else None
             name = names[(names.index(last) + 1) % len(names) if last in names else 0]
-            self._last = name, summary.bscans[name][0]
+            self._last = name, result.bscans[name][0]
             state.go_to(self._last[1])
             state.message.emit(f"The plainest B-scan with {FINDINGS[name].wording}.")
 
@@ -144,20 +144,20 @@ class FindingsPanel(QWidget):
             self.go_round(row.line.finding)
 
     def _show(self) -> None:
-        summary, count = self._state.summary, len(self._state.results)
-        lines = finding_words.lines(summary) if summary else []
+        result, count = self._state.result, len(self._state.bscan_results)
+        lines = finding_words.lines(result) if result else []
         self.setVisible(bool(lines and self.parent()))
-        if summary is None:
+        if result is None:
             self._last = None
             return
         for place, row in enumerate(self.rows):
             row.setVisible(place < len(lines))
         for row, line in zip(self.rows, lines, strict=False):
-            leads = count > 1 and bool(line.bscans or line.finding in summary.struck)
+            leads = count > 1 and bool(line.bscans or line.finding in result.struck)
             row.show_line(line, count, leads=leads)
         self._titles.setVisible(any(line.volumes for line in lines))
         self.strike_out.setEnabled(self._state.outlined)
-        self.notes.setText(" ".join(finding_words.notes(summary)))
+        self.notes.setText(" ".join(finding_words.notes(result)))
         self.notes.setVisible(bool(self.notes.text()))
         self._mark_bscan()
 

@@ -3,16 +3,16 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from circwave.export.heat import colour_table
-from circwave.pipeline.heat_target import evidence_shown
 from circwave.results import NORMAL, Evidence
 from circwave_gui.base import theme, wording
 from circwave_gui.session.engine import Engine
 from circwave_gui.session.state import State
 from circwave_gui.viewer.bscan_view import BScanView
+from circwave_gui.widgets.colour_bar import paint_colour_bar
 
 FAINT = 32  # of 255: a map that stays below this is hardly visible
 
@@ -25,17 +25,8 @@ class ColourBar(QWidget):
         self.setToolTip("One scale for all scans: a healthy scan has no hot spot.")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        table = colour_table().tobytes()
-        metrics = self.fontMetrics()
-        left, right = (metrics.horizontalAdvance(word) + 4 for word in ("none", "strong"))
-        bar = QRectF(left, self.height() / 2 - 4, self.width() - left - right, 8)
         with QPainter(self) as painter:
-            painter.fillRect(bar, QColor(theme.CANVAS))
-            painter.drawImage(bar, QImage(table, 256, 1, QImage.Format.Format_RGBA8888))
-            painter.setPen(theme.MUTED)
-            middle = Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignLeft, "none")
-            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignRight, "strong")
+            paint_colour_bar(painter, QRectF(self.rect()), theme.MUTED)
 
 
 class HeatView(BScanView):
@@ -44,13 +35,13 @@ class HeatView(BScanView):
         self.heat = pg.ImageItem(axisOrder="row-major")
         self.add_overlay(self.heat)
         self._drawn: tuple[Evidence | None, str | None] | None = None
-        for signal in (state.index_changed, state.results_changed, state.display_changed):
+        for signal in (state.index_changed, state.bscan_results_changed, state.display_changed):
             signal.connect(self._show_heat)
 
     def _show_heat(self) -> None:
         state = self.state
-        result = state.result
-        disease = state.display.disease or evidence_shown(result, state.disease)
+        result = state.bscan_result
+        disease = state.disease
         evidence = result.evidence if result else None
         self.heat.setOpacity(state.display.heat_opacity)
         self.heat.setVisible(state.display.overlays)

@@ -16,16 +16,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from circwave.findings import FINDINGS
-from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE
 from circwave_gui.base import finding_words, theme, wording
 from circwave_gui.session.state import State
 from circwave_gui.widgets.image_view import WheelSteps
+from circwave_gui.widgets.strip_cells import cell_of, legend, paint_cells
 
 CELL_HEIGHT = 16
 MARGIN = 4
 LANE_MARK = 5  # its height
-# Height tells the same story as colour, for those who cannot tell the colours apart.
-HEIGHTS = {NORMAL: 0.45, UNCERTAIN: 0.72, UNGRADABLE: 0.2}
 
 
 class Strip(QWidget):
@@ -42,8 +40,8 @@ class Strip(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Results by B-scan")
         state.index_changed.connect(self.update)
-        state.results_changed.connect(self._redraw)
-        state.summary_changed.connect(self._follow_findings)
+        state.bscan_results_changed.connect(self._redraw)
+        state.result_changed.connect(self._follow_findings)
         self._follow_findings()
 
     def mark_key_bscans(self, indices: Collection[int]) -> None:
@@ -51,16 +49,18 @@ class Strip(QWidget):
         self._redraw()
 
     def cell(self, index: int) -> QRectF:
-        width = (self.width() - self._left - MARGIN) / len(self._state.results)
-        return QRectF(self._left + index * width, MARGIN, width, CELL_HEIGHT)
+        return cell_of(self._row(), index, len(self._state.bscan_results))
+
+    def _row(self) -> QRectF:
+        return QRectF(self._left, MARGIN, self.width() - self._left - MARGIN, CELL_HEIGHT)
 
     def _index_at(self, x: float) -> int:
         index = int((x - self._left) / self.cell(0).width())
-        return max(0, min(index, len(self._state.results) - 1))
+        return max(0, min(index, len(self._state.bscan_results) - 1))
 
     def _follow_findings(self) -> None:
-        summary, metrics = self._state.summary, self.fontMetrics()
-        self.lanes = summary.bscans if summary else {}
+        result, metrics = self._state.result, self.fontMetrics()
+        self.lanes = result.bscans if result else {}
         names = (metrics.horizontalAdvance(FINDINGS[name].short) + 6 for name in self.lanes)
         self._left = MARGIN + max(names, default=0)
         self.setFixedHeight(CELL_HEIGHT + 3 * MARGIN + self._lanes_height() + metrics.height())
@@ -70,7 +70,7 @@ class Strip(QWidget):
         return len(self.lanes) * self.fontMetrics().ascent()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._state.results:
+        if not self._state.bscan_results:
             return
         ratio = self.devicePixelRatioF()
         if self._cells is None or self._cells.size() != self.size() * ratio:
@@ -80,7 +80,8 @@ class Strip(QWidget):
             with QPainter(self._cells) as painter:
                 painter.setFont(self.font())
                 self._paint_lanes(painter)
-                self._paint_legend(painter, self._paint_cells(painter))
+                self._paint_cells(painter)
+                self._paint_legend(painter)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._cells)
             painter.drawText(QPointF(MARGIN, self._baseline()), self._place(self._state.index))
@@ -97,26 +98,17 @@ class Strip(QWidget):
         return CELL_HEIGHT + 2.5 * MARGIN + self._lanes_height() + self.fontMetrics().ascent()
 
     def _place(self, index: int) -> str:
-        return f"B-scan {index + 1} of {len(self._state.results)}"
+        return f"B-scan {index + 1} of {len(self._state.bscan_results)}"
 
-    def _paint_cells(self, painter: QPainter) -> dict[tuple[str, str], int]:
-        counts: dict[tuple[str, str], int] = {}
-        gap = 0.5 if self.cell(0).width() > 4 else 0
+    def _paint_cells(self, painter: QPainter) -> None:
+        gap = 1 if self.cell(0).width() > 4 else 0
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not gap)  # cells under a pixel
-        for index, result in enumerate(self._state.results):
-            cell = self.cell(index).adjusted(gap, 0, -gap, 0)
-            painter.fillRect(cell, QColor(theme.PANEL if result else wording.PENDING_COLOUR))
-            if result:
-                entry = wording.legend_entry(result)
-                counts[entry] = counts.get(entry, 0) + 1
-                empty = CELL_HEIGHT * (1 - HEIGHTS.get(result.verdict, 1))
-                painter.fillRect(cell.adjusted(0, empty, 0, 0), QColor(entry[1]))
+        paint_cells(painter, self._row(), self._state.bscan_results, theme.PANEL, gap)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QColor("black"))
         painter.setBrush(QColor("white"))
         for index in self._key_bscans:
             painter.drawEllipse(self.cell(index).center(), 3.5, 3.5)
-        return counts
 
     def _paint_lanes(self, painter: QPainter) -> None:
         step = self.fontMetrics().ascent()
@@ -128,12 +120,14 @@ class Strip(QWidget):
                 mark = QRectF(cell.left(), foot - LANE_MARK - 2, max(cell.width(), 1), LANE_MARK)
                 painter.fillRect(mark, QColor(FINDINGS[name].colour))
 
-    def _paint_legend(self, painter: QPainter, counts: dict[tuple[str, str], int]) -> None:
+    def _paint_legend(self, painter: QPainter) -> None:
         metrics, baseline = painter.fontMetrics(), self._baseline()
-        place = self._place(len(self._state.results))
+        place = self._place(len(self._state.bscan_results))
         painter.setPen(theme.MUTED)
         right = self.width() - MARGIN
-        for (word, colour), count in sorted(counts.items(), reverse=True):
+        for (word, colour), count in sorted(
+            legend(self._state.bscan_results).items(), reverse=True
+        ):
             text = f"{word} {count}"
             right -= metrics.horizontalAdvance(text)
             if right < metrics.horizontalAdvance(place) + 24:
@@ -143,7 +137,7 @@ class Strip(QWidget):
             right -= 24
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._state.results:
+        if self._state.bscan_results:
             self._state.go_to(self._index_at(event.position().x()))
 
     mouseMoveEvent = mousePressEvent
@@ -152,9 +146,9 @@ class Strip(QWidget):
         self._state.step_up(self._wheel_steps(event))
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self._state.results:
+        if isinstance(event, QHelpEvent) and self._state.bscan_results:
             index = self._index_at(event.pos().x())
-            result, found = self._state.results[index], self._state.findings_on(index)
+            result, found = self._state.bscan_results[index], self._state.findings_on(index)
             verdict = wording.bscan_verdict(result) if result else "not classified"
             text = f"B-scan {index + 1}: {verdict}; {finding_words.named(found)}".rstrip("; ")
             QToolTip.showText(event.globalPos(), theme.plain_tip(text), self)

@@ -92,9 +92,9 @@ class VerdictPanel(QWidget):
         self._lay_out()
 
         self.button.clicked.connect(self._clicked)
-        state.results_changed.connect(self._show_eye)
+        state.bscan_results_changed.connect(self._show_eye)
         classifier.busy_changed.connect(self._show_eye)
-        state.summary_changed.connect(self._show_bscan)
+        state.result_changed.connect(self._show_bscan)
         state.index_changed.connect(self._show_bscan)
         self._show_eye()
 
@@ -141,9 +141,9 @@ class VerdictPanel(QWidget):
 
     def _show_eye(self) -> None:
         state, busy = self._state, self._classifier.busy
-        analysis, total = state.analysis, len(state.results)
+        analysis, total = state.analysis, len(state.bscan_results)
         self._rank = None
-        done = total - state.results.count(None)
+        done = total - state.bscan_results.count(None)
         if analysis:
             headline = wording.headline(analysis)
             colour = wording.colour(analysis.label, analysis.model.classes)
@@ -180,8 +180,10 @@ class VerdictPanel(QWidget):
 
     def _show_bscan(self) -> None:
         state = self._state
-        result = state.result if len(state.results) > 1 else None  # or it would repeat the verdict
-        self.neovascular.setVisible(bool(state.summary and is_wet(state.summary.findings)))
+        result = (
+            state.bscan_result if len(state.bscan_results) > 1 else None
+        )  # or it would repeat the verdict
+        self.neovascular.setVisible(bool(state.result and is_wet(state.result.findings)))
         verdict = f"B-scan {state.index + 1}: {wording.bscan_verdict(result)}" if result else None
         _fill(self.bscan, verdict)
         found = state.findings_on(state.index) if result else ()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from circwave.pipeline.result import Summary
+from circwave.pipeline.result import Result
 from circwave.readers.search import Grouping
 from circwave.records import worklist as stored
 from circwave.records.review import Review
@@ -40,7 +40,7 @@ class Queue(QObject):
         self._model = model_key(engine.info) if engine.info else None
         self._asked: Row | None = None
         self._shown_scan: Scan | None = None
-        self._summary: Summary | None = None  # the last that went into a row
+        self._result: Result | None = None  # the last that went into a row
         self._held = False
         self._lister = Worker(self, "list", keep_all=True)
         self._grader = Worker(self, "worklist")
@@ -49,8 +49,8 @@ class Queue(QObject):
         editor.review_saved.connect(self._follow_review)
         editor.patients_removed.connect(self._forget)
         self._state.scan_changed.connect(self._follow_scan)
-        self._state.summarised.connect(self._follow_summary)
-        self._state.summary_changed.connect(self._follow_classifying)
+        self._state.result_arrived.connect(self._follow_result)
+        self._state.result_changed.connect(self._follow_classifying)
         editor.adjusted.connect(self._follow_adjustments)
 
     @property
@@ -209,24 +209,24 @@ class Queue(QObject):
         self._changed()
 
     def _follow_classifying(self) -> None:
-        if summary := self._state.summary:
-            self._follow_summary(summary)
+        if result := self._state.result:
+            self._follow_result(result)
 
-    def _follow_summary(self, summary: Summary) -> None:
+    def _follow_result(self, result: Result) -> None:
         """Measuring alone gives a row no verdict, but keeps its figures up to date."""
-        row, scan, analysis = self.shown, self._state.scan, summary.analysis
+        row, scan, analysis = self.shown, self._state.scan, result.analysis
         wanted = row and (row.result or analysis is self._state.analysis)
-        if row and scan and wanted and analysis.complete and summary is not self._summary:
-            self._summary = summary
-            fields = work.row_fields(scan, summary)
-            result = StoredResult(row.stamp, scan, model_key(analysis.model), fields)
-            row.results[result.model] = fields
+        if row and scan and wanted and analysis.complete and result is not self._result:
+            self._result = result
+            fields = work.row_fields(result)
+            kept = StoredResult(row.stamp, scan, model_key(analysis.model), fields)
+            row.results[kept.model] = fields
             row.update(self._model)
-            self._editor.run(lambda records: stored.save_results(records, [result]))
+            self._editor.run(lambda records: stored.save_results(records, [kept]))
             self._changed()
 
     def _follow_adjustments(self, key: str) -> None:
-        """The row on screen gets a new Summary; any other is worked out again."""
+        """The row on screen gets a new Result; any other is worked out again."""
         for row in [row for row in self.rows.values() if row.key == key]:
             kept = self._model if row is self.shown else None
             row.results = {model: fields for model, fields in row.results.items() if model == kept}

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from circwave import __version__
 from circwave.findings import FINDINGS, HOLE, IRF, MEMBRANE, NEOVASCULAR, OCCLUSION, urgency
-from circwave.pipeline.result import is_wet
+from circwave.pipeline.result import RESULT_VERSION, is_wet
 from circwave.readers import Series
+from circwave.records.figures import METHOD
 from circwave.records.review import Review
 from circwave.records.saved import digest, stated_facts
 from circwave.records.worklist import Fields, searchable
@@ -25,7 +26,6 @@ _WORRYING = (OCCLUSION, WET, HOLE, DME, UNCERTAIN, UNGRADABLE, UNREADABLE)
 RANKS = {status: rank for rank, status in enumerate((*_WORRYING, MEMBRANE, AMD, WAITING, NORMAL))}
 _LABELS = {WET: "Wet AMD signs", UNREADABLE: "Unreadable", WAITING: "Not analysed"}
 _PRESSING = FINDINGS[IRF].urgency  # a finding this urgent comes before any doubt
-_FIELDS_VERSION = 2  # a result stored with other fields counts as none
 
 
 @dataclass(eq=False)
@@ -118,7 +118,7 @@ def arranged(rows: Iterable[Row], search: str, passes: Filter) -> list[Row]:
 
 def model_key(model: ModelInfo) -> str:
     """Another release may prepare the pixels differently, so it counts as another model."""
-    return f"{model.fingerprint} {__version__} {_FIELDS_VERSION}"
+    return f"{model.fingerprint} {__version__} {RESULT_VERSION} {METHOD}"
 
 
 def status_label(status: str) -> str:

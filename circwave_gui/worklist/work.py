@@ -10,7 +10,9 @@ from time import monotonic
 from circwave.errors import Cancelled, CircWaveError
 from circwave.export.fields import eye_fields
 from circwave.measurement import Adjustments
-from circwave.pipeline.result import Summary, summarise
+from circwave.pipeline import Pipeline
+from circwave.pipeline.pipeline import saved_adjustments
+from circwave.pipeline.result import Result
 from circwave.readers import find_series
 from circwave.readers.search import Grouping
 from circwave.records import worklist as stored
@@ -79,23 +81,22 @@ def grade_rows(
     with suppress(Cancelled):
         while rows and not job.cancelled() and (not outcomes or monotonic() < end):
             count = max(1, len(list(takewhile(_is_single, rows[:_SINGLES_A_BATCH]))))
-            outcomes += _graded_or_failed(job, editor, engine, rows[:count])
+            outcomes += _graded(job, editor, engine.pipeline(), rows[:count])
             rows = rows[count:]
     return outcomes
 
 
-def row_fields(scan: Scan, summary: Summary) -> Fields:
-    return eye_fields(summary) | {
-        "shape": list(scan.pixels.shape),
-        "struck_out": list(summary.struck_out),
-        "partly_struck_out": [name for name in summary.struck if name in summary.findings],
+def row_fields(result: Result) -> Fields:
+    return eye_fields(result) | {
+        "shape": list(result.scan.pixels.shape),
+        "struck_out": list(result.struck_out),
+        "partly_struck_out": [name for name in result.struck if name in result.findings],
     }
 
 
 def _adjustments(editor: RecordEditor, scan: Scan) -> Adjustments | None:
     with suppress(CircWaveError):  # the measurer tells of it when the scan is opened
-        if (saved := editor.find(scan)) and saved.adjustments:
-            return Adjustments.from_json(saved.adjustments)
+        return saved_adjustments(editor.find(scan))
     return None
 
 
@@ -103,40 +104,34 @@ def _is_single(row: Row) -> bool:
     return len(row.series.header) == 1
 
 
-def _graded_or_failed(
-    job: Job, editor: RecordEditor, engine: Engine, rows: Sequence[Row]
+def _graded(
+    job: Job, editor: RecordEditor, pipeline: Pipeline, rows: Sequence[Row]
 ) -> list[Outcome]:
-    try:
-        return _graded(job, editor, engine, rows)
-    except Cancelled:
-        raise
-    except Exception as error:  # one odd file must not end the morning's work
-        if len(rows) > 1:
-            return [one for row in rows for one in _graded_or_failed(job, editor, engine, [row])]
-        unexpected = f"{rows[0].series.source}: its analysis failed ({type(error).__name__})."
-        expected = isinstance(error, CircWaveError)
-        return [Outcome(rows[0], error=str(error) if expected else unexpected)]
-
-
-def _graded(job: Job, editor: RecordEditor, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
-    scans = [editor.restore(row.series.load()) for row in rows]
-    model = model_key(engine.analyser().info)
+    scans: dict[Row, Scan] = {}
+    outcomes = []
+    for row in rows:
+        try:
+            scans[row] = editor.restore(row.series.load())
+        except Exception as error:  # one odd file must not end the morning's work
+            outcomes.append(_failed(row, error))
+    model = model_key(pipeline.model)
     known: dict[Scan, tuple[Review, Fields | None]] = {}
     with suppress(CircWaveError):  # a file may only have moved
-        known = stored.recognise(editor.records, scans, model)
-    results = {scan: fields for scan, (_, fields) in known.items() if fields}
-    new = [scan for scan in scans if scan not in results]
-    if len(new) == 1:
-        analyses = [engine.analyses.of(new[0], cancelled=job.cancelled)]
-    else:
-        analyses = engine.analyses.of_all(new)
-    if not all(analysis.complete and model_key(analysis.model) == model for analysis in analyses):
-        raise Cancelled("The analysis was cancelled.")
-    for scan, analysis in zip(new, analyses, strict=True):
-        adjustments = _adjustments(editor, scan) if scan in known else None
-        results[scan] = row_fields(scan, summarise(scan, analysis, adjustments, job.cancelled))
-    reviews = {scan: review for scan, (review, _) in known.items()}
-    return [
-        Outcome(row, StoredResult(row.stamp, scan, model, results[scan]), reviews.get(scan))
-        for row, scan in zip(rows, scans, strict=True)
-    ]
+        known = stored.recognise(editor.records, list(scans.values()), model)
+    new = [scan for scan in scans.values() if not (scan in known and known[scan][1])]
+    adjustments = {scan: _adjustments(editor, scan) for scan in new if scan in known}
+    results = pipeline.run_all(new, adjustments, cancelled=job.cancelled)
+    for row, scan in scans.items():
+        review, fields = known.get(scan, (None, None))
+        if not fields:
+            if isinstance(result := next(results), Exception):
+                outcomes.append(_failed(row, result))
+                continue
+            fields = row_fields(result)
+        outcomes.append(Outcome(row, StoredResult(row.stamp, scan, model, fields), review))
+    return outcomes
+
+
+def _failed(row: Row, error: Exception) -> Outcome:
+    unexpected = f"{row.series.source}: its analysis failed ({type(error).__name__})."
+    return Outcome(row, error=str(error) if isinstance(error, CircWaveError) else unexpected)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from circwave.findings import NEOVASCULAR
 from circwave.masks import Mask
 from circwave.preprocessing.geometry import Geometry
+
+if TYPE_CHECKING:
+    from circwave.preprocessing.retina import RetinaLines
 
 # A verdict is one of a model's classes (the shipped model's are these), OTHER or a refusal.
 NORMAL, AMD, DME = "normal", "amd", "dme"
@@ -97,6 +101,8 @@ class BScanResult(Graded):
     mask: Mask | None = None  # None when ungradable
     poor: bool = False  # graded, but the picture is too poor to rule anything out
     guide: LayerGuide | None = None
+    retina: "RetinaLines | None" = None  # as the search found it; the tracing starts from it
+    relocated: "RetinaLines | None" = None  # where the network was shown it instead
 
     def with_only(self, findings: Collection[str]) -> "BScanResult":
         kept = tuple(name for name in self.findings if name in findings)

@@ -15,12 +15,12 @@ import torch
 
 from circwave.analysis import Analyser
 from circwave.analysis.outlines import outline
-from circwave.analysis.scoring import unseen_by
 from circwave.datasets import LabelledData, patient_folds, patient_groups, read_labelled
 from circwave.datasets.masks import read_mask, read_outlines
 from circwave.devices import choose_device
 from circwave.evaluation import bootstrap
 from circwave.findings import IRF, PED
+from circwave.pipeline.scoring import unseen_by
 from circwave.preprocessing.pipeline import preprocess
 from circwave.training.prepared import prepare
 from circwave.training.recipes import RECIPES

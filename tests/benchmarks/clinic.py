@@ -105,7 +105,7 @@ def reports(window, folder, bscans):
     watch(f"{bscans} B-scans: classify", window.classifier.start, idle(window))
     watch(f"{bscans} B-scans: preview", window.reports.export, idle(window))
     QApplication.activeModalWidget().reject()
-    subject = Subject(window.state.scan, analysis=window.state.analysis)
+    subject = Subject(window.state.scan, result=window.state.result)
     for suffix in (".pdf", ".png", ".dcm"):
         target, options = folder / f"report {bscans}{suffix}", Options(suffix, heat_maps=True)
         start = partial(window.reports.save, subject, target, options, replace=False)

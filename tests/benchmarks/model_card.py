@@ -9,9 +9,9 @@ import torch
 from matplotlib.figure import Figure
 
 from circwave.analysis import Analyser
-from circwave.analysis.scoring import grade_examples, score_results
 from circwave.datasets import patient_folds, read_labelled
 from circwave.evaluation import bootstrap, expected_calibration_error, reliability
+from circwave.pipeline.scoring import grade_examples, score_results
 from circwave.preprocessing.pipeline import preprocess
 from circwave.preprocessing.retina import locate_retina
 from circwave.readers import read_scan

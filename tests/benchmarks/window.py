@@ -106,7 +106,7 @@ def click_to_heat_map(window):
     state, heat = window.state, window.workspace.heat.view
     began = time.perf_counter()
     window.workspace.verdict.button.click()
-    painted(heat.viewport(), lambda: state.result)
+    painted(heat.viewport(), lambda: state.bscan_result)
     return time.perf_counter() - began
 
 
@@ -116,7 +116,7 @@ def browse_while_classifying(window):
     frames, step = [], 1
     window.classifier.start()
     while window.classifier.busy:
-        step = step if 0 <= state.index + step < len(state.results) else -step
+        step = step if 0 <= state.index + step < len(state.bscan_results) else -step
         began = time.perf_counter()
         window.menus.action("Next B-scan" if step > 0 else "Previous B-scan").trigger()
         painted(space.bscan.viewport(), lambda: True)
@@ -177,7 +177,7 @@ def export(window, folder, options):
     from circwave_gui.report.saving import FORMATS
     from circwave_gui.report.subject import Subject
 
-    subject = Subject(window.state.scan, analysis=window.state.analysis)
+    subject = Subject(window.state.scan, result=window.state.result)
     for suffix in FORMATS:
         window.reports.save(subject, folder / f"report{suffix}", options, replace=False)
         until(lambda: not window.reports.busy)

@@ -77,7 +77,7 @@ def test_a_command_sees_pictures_in_groups_and_may_fail_one(tmp_path):
     batch.add_arguments(parser)
     sizes, records = [], []
 
-    def process(item):
+    def process(item, _):
         if item.scan.source.name == "2.png":
             raise CircWaveError("no")
         return {"verdict": "normal"}
@@ -86,7 +86,7 @@ def test_a_command_sees_pictures_in_groups_and_may_fail_one(tmp_path):
         parser.parse_args([str(tmp_path), "--separate", "--json"]),
         process,
         str,
-        prepare=lambda items: sizes.append(len(items)),
+        results=lambda scans: sizes.append(len(scans)) or iter(scans),
         on_record=records.append,
     )
     assert (status, sizes) == (1, [batch.GROUP_BSCANS, 2])

@@ -98,7 +98,7 @@ class ScriptedAnalyser:
         telling, everywhere = tuple(range(count))[count // 2 :], by_urgency(sum(found, ()))
         return Analysis(self.info, verdict, None, chances, everywhere, results, telling, others)
 
-    def explain(self, scan, index):
+    def explain(self, scan, index, graded=None):
         raise CircWaveError("A script has no sub-bands.")
 
     def analyse_all(self, scans, **options):

@@ -12,7 +12,7 @@ from circwave_gui.session.engine import Engine
 from circwave_gui.session.state import State
 
 PATIENCE_S = 60
-IDLE_POOL = "circwave-lane"  # an Analyser's threads, which live as long as it does
+IDLE_POOL = "circwave-batch"  # an Analyser's threads, which live as long as it does
 
 
 @pytest.fixture(scope="session", autouse=True)

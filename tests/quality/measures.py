@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import torch
 
-from circwave.analysis.scoring import unseen_by
 from circwave.datasets import patient_groups, read_labelled
 from circwave.datasets.masks import read_mask
+from circwave.pipeline.scoring import unseen_by
 from circwave.preprocessing.pipeline import preprocess
 from circwave.scan import Scan
 

@@ -6,8 +6,8 @@ The bounds guard the model card's figures against changes to the engine.
 import numpy as np
 import pytest
 
-from circwave.analysis.scoring import grade_examples, score_results
 from circwave.datasets import read_labelled
+from circwave.pipeline.scoring import grade_examples, score_results
 from circwave.readers import read_scan
 from tests.quality import measures
 from tests.quality.alterations import HARMLESS, RUINOUS, SCANNERS, blanks, photographs

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from circwave.errors import CircWaveError
 from circwave.findings import IRF, mask_value
-from circwave.results import DME, Analysis
+from circwave.results import DME
 from circwave.scan import Scan
 
 if TYPE_CHECKING:
     from circwave.phantom import Phantom
+    from circwave.pipeline import Result
 
 THICKNESS_TOLERANCE_UM = 15
 LEAST_DICE = 0.5
@@ -33,7 +34,7 @@ def data_folder_is_writable() -> str:
 class SampleJob:
     def __init__(self, folder: Path, device: str, model: str | None) -> None:
         self._folder, self._device, self._model = folder, device, model
-        self._analysis: Analysis | None = None
+        self._result: Result | None = None
 
     @cached_property
     def sample(self) -> "Phantom":
@@ -71,26 +72,26 @@ class SampleJob:
         require(abs(difference).mean() < 1, f"{kind} pixels came back changed.")
 
     def classify(self) -> str:
-        from circwave.analysis import Analyser
+        from circwave.pipeline import Pipeline
 
-        analyser = Analyser(self._model, self._device)
-        analysis = self._analysis = analyser.analyse(self.scan)
+        pipeline = Pipeline.load(self._model, self._device)
+        self._result = pipeline.run(self.scan)
+        analyser, analysis = pipeline.analyser, self._result.analysis
         chances = analysis.probabilities or {}
         require(chances, f"The sample was not graded. {analysis.reason}")
         if self._model is None:  # of another model's answer nothing is known
             require(analysis.verdict == DME, f"The DME sample was called {analysis.verdict}.")
         if analyser.device_name != "CPU":
-            on_cpu = Analyser(self._model, "cpu").analyse(self.scan).probabilities or {}
+            on_cpu = Pipeline.load(self._model, "cpu").analyse(self.scan).probabilities or {}
             gap = max(abs(chance - on_cpu.get(name, -1)) for name, chance in chances.items())
             require(gap < DEVICE_TOLERANCE, f"The GPU and the CPU differ by {gap:.2f}.")
         return f"{analyser.info.version} on {analyser.device_name}: sample is {analysis.verdict}"
 
     def outline(self) -> str:
-        from circwave.pipeline.result import summarise
 
-        if self._analysis is None:
+        if self._result is None:
             raise CircWaveError("It needs the model.")
-        fluid, cysts = summarise(self.scan, self._analysis).fluid, self.sample.cysts
+        fluid, cysts = self._result.fluid, self.sample.cysts
         shared = outlined = 0
         for mask, truth in zip(fluid.masks, cysts, strict=True):
             if mask:
@@ -121,10 +122,10 @@ class SampleJob:
         from circwave_gui.report.content import compose
         from circwave_gui.report.saving import FORMATS, save_report
 
-        if self._analysis is None or QGuiApplication.instance() is None:
+        if self._result is None or QGuiApplication.instance() is None:
             raise CircWaveError("It needs the model and the display.")
         require(QFontDatabase.families(), "No font is installed.")
-        report = compose(self.scan, self._analysis)
+        report = compose(self._result)
         for suffix, name in FORMATS.items():
             (path,) = save_report(report, self._folder / f"report{suffix}")
             require(path.stat().st_size > 20_000, f"The {name} report has no pictures.")

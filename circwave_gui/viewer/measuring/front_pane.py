@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from circwave.export.heat import colour_table
 from circwave.measurement.enface import FrontHeat, FrontView, front_heat, front_view, projection
 from circwave.measurement.layout import Layout
+from circwave.pipeline.heat_target import eye_target
 from circwave.results import OTHER
 from circwave_gui.base import theme
 from circwave_gui.base.jobs import Worker
@@ -45,15 +46,15 @@ class FrontPane(ImageView):
         self.clicked.connect(self._go_to)
         self.stepped.connect(self._state.step_up)
         measurer.changed.connect(self._show_picture)
-        self._state.results_changed.connect(self._heat_changed)
-        self._state.summary_changed.connect(self._request_footprints)
+        self._state.bscan_results_changed.connect(self._heat_changed)
+        self._state.result_changed.connect(self._request_footprints)
         self._state.display_changed.connect(self._heat_changed)
         self._show_picture()
 
     def _show_picture(self) -> None:
         scan, measurement = self._state.scan, self._measurer.measurement
         has_fundus = bool(scan and scan.fundus)
-        self.switch.setEnabled(has_fundus and len(self._state.results) > 1)
+        self.switch.setEnabled(has_fundus and len(self._state.bscan_results) > 1)
         # A fundus image that cannot show the scan line tells less than the projection.
         placed = bool(scan and scan.fundus and (scan.fundus.lines is not None or len(scan) == 1))
         if placed or not has_fundus:
@@ -98,9 +99,9 @@ class FrontPane(ImageView):
         self._request_footprints()
 
     def _request_footprints(self) -> None:
-        front, summary, show = self.front, self._state.summary, self.footprints.show_outlines
-        if front and summary:
-            self._outliner.submit(lambda _: footprints(front, summary.fluid), show)
+        front, result, show = self.front, self._state.result, self.footprints.show_outlines
+        if front and result:
+            self._outliner.submit(lambda _: footprints(front, result.fluid), show)
         else:
             self._outliner.drop()
             show(())
@@ -118,10 +119,9 @@ class FrontPane(ImageView):
 
     def _request_heat(self) -> None:
         state, front = self._state, self.front
-        results = state.results
+        results = state.bscan_results
         # Until there is a verdict for the eye, each B-scan shows its own likelier disease.
-        disease = state.disease if state.analysis and state.analysis.telling else None
-        disease = state.display.disease or disease
+        disease = state.display.disease or eye_target(state.analysis)
         if front and (results, disease) != self._heat_of:
             self._heat_of = (results, disease)
             self._heats.submit(lambda _: front_heat(front, results, disease), self._adopt_heat)

@@ -28,13 +28,13 @@ class Pockets(Overlay):
         self.setZValue(12)
         self._measurer, self._picker = measurer, picker
         measurer.changed.connect(self.refresh)
-        self.state.results_changed.connect(self.refresh)
+        self.state.bscan_results_changed.connect(self.refresh)
         view.clicked.connect(self._strike_at)
 
     @property
     def outlines(self) -> tuple[Outline, ...]:
         """Of the B-scan on screen, once it is classified."""
-        result = self.state.result
+        result = self.state.bscan_result
         return _outlines(result.mask, self._strikes()) if result and result.mask else ()
 
     def draw(self, painter: QPainter, to_screen: QTransform) -> None:
@@ -52,7 +52,7 @@ class Pockets(Overlay):
         return tuple(strike for strike in struck if strike.bscan == self.state.index)
 
     def _strike_at(self, x: float, y: float) -> None:
-        result, measurement = self.state.result, self._measurer.measurement
+        result, measurement = self.state.bscan_result, self._measurer.measurement
         if not (self._picker.picked is STRIKE_OUT and self.showing and result and result.mask):
             return
         if measurement is None:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from circwave.measurement import Grid, Measurement
 from circwave.measurement.layout import Point
-from circwave_gui.base import theme
+from circwave_gui.base import theme, wording
 from circwave_gui.session.measurer import Measurer
 from circwave_gui.widgets.image_view import WheelSteps
 from circwave_gui.widgets.thickness_grid import Frame, coverage_text, paint_thickness
@@ -149,6 +149,9 @@ class ThicknessPane(QWidget):
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.more.setMenu(self.menu)
+        # The grid's middle zone is this figure only while the grid lies on the fovea.
+        self.central = theme.label(wrap=True)
+        self.central.setFont(theme.scaled_font(0.85))
         self.notes = theme.label(role="warning", wrap=True)
         self.notes.setFont(theme.scaled_font(0.85))
 
@@ -168,6 +171,7 @@ class ThicknessPane(QWidget):
         column.setSpacing(0)
         column.addWidget(self.view, 1)
         column.addWidget(self._controls)
+        column.addWidget(self.central)
         column.addWidget(self.notes)
         measurer.changed.connect(self._show)
         self._show()
@@ -175,6 +179,9 @@ class ThicknessPane(QWidget):
     def _show(self) -> None:
         measurement = self._measurer.measurement
         self._controls.setVisible(bool(measurement and measurement.map))
+        central = measurement.central_um if measurement else None
+        self.central.setText("" if central is None else wording.central_thickness(central))
+        self.central.setVisible(central is not None)
         self.notes.setText(" ".join(measurement.notes) if measurement else "")
         self.notes.setVisible(bool(self.notes.text()))
         if measurement:

@@ -8,7 +8,7 @@ from circwave_gui.base.settings import settings
 from circwave_gui.session.engine import Engine
 from circwave_gui.session.measurer import Measurer
 from circwave_gui.session.record_editor import RecordEditor
-from circwave_gui.session.result_updater import Summariser
+from circwave_gui.session.result_updater import ResultUpdater
 from circwave_gui.viewer.bscan_view import BScanView
 from circwave_gui.viewer.measuring.calipers import CALIPERS, Calipers, ScaleBar
 from circwave_gui.viewer.measuring.front_pane import FrontPane
@@ -27,7 +27,7 @@ class MeasuringTools(QObject):
         super().__init__(window)
         self._window, self._state = window, editor.state
         self.measurer = Measurer(editor.state, editor, engine, self)
-        self.summariser = Summariser(self.measurer)
+        self.result_updater = ResultUpdater(self.measurer)
         self.front = FrontPane(self.measurer)
         self.thickness = ThicknessPane(self.measurer)
         self.picker = ToolPicker(editor.state, self)

@@ -13,13 +13,14 @@ from circwave.analysis import screening
 from circwave.analysis.bscan_verdict import completed, judge_bscan, settled
 from circwave.analysis.explanation import explain
 from circwave.analysis.eye_verdict import judge_eye
-from circwave.analysis.inspection import Place, inspect
-from circwave.analysis.lanes import in_lanes
+from circwave.analysis.inspection import Place, inspect, locate
+from circwave.analysis.parallel import parallel_map
 from circwave.analysis.runner import Runner
 from circwave.devices import choose_device, device_name
 from circwave.model.storage import load_model
 from circwave.preprocessing.geometry import Geometry
-from circwave.preprocessing.pipeline import preprocess
+from circwave.preprocessing.pipeline import cut_window
+from circwave.preprocessing.retina import Retina, RetinaLines
 from circwave.results import UNGRADABLE, Analysis, BScanResult, Explanation
 from circwave.scan import Scan
 
@@ -66,13 +67,14 @@ class Analyser:
         results = chain.from_iterable(self._graded(places, heatmaps))
         return [judge_eye(scan, list(islice(results, len(scan))), self.info) for scan in scans]
 
-    def explain(self, scan: Scan, index: int) -> Explanation:
+    def explain(self, scan: Scan, index: int, graded: BScanResult | None = None) -> Explanation:
+        """With this model's `graded` result for the B-scan, the retina is not looked for again."""
         extractor, pixels = self.model.extractor, scan.pixels[index]
-        (seen,) = inspect([(scan, index)], self._runner)
-        if not isinstance(seen, str):
-            return explain(pixels, seen.window, extractor)
-        refused = preprocess(pixels, scan.spacing.axial, extractor.design.preprocessing)
-        return explain(pixels, refused, extractor)
+        if graded is None:
+            (graded,) = self._grade([(scan, index)], heatmaps=False)
+        lines, method = graded.relocated or graded.retina, extractor.design.preprocessing
+        window = cut_window(lines.on(pixels), scan.spacing.axial, method) if lines else None
+        return explain(pixels, window, extractor)
 
     def grade_window(self, image: NDArray[Any], geometry: Geometry) -> BScanResult:
         """Grade an already preprocessed image, such as one rebuilt from sub-bands. Not screened."""
@@ -85,14 +87,18 @@ class Analyser:
         size = self._runner.batch_size
         batches = (places[start : start + size] for start in range(0, len(places), size))
         wanted = takewhile(lambda _: not (cancelled and cancelled()), batches)
-        spread = map if len(places) == 1 else in_lanes  # one B-scan does not wait for a lane
+        spread = map if len(places) == 1 else parallel_map  # one B-scan does not wait for the pool
         return spread(partial(self._grade, heatmaps=heatmaps), wanted)
 
     def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
-        results = _judged(places, self._runner, screens=not self._screen)
+        retinas = locate(places)
+        results = _judged(places, retinas, self._runner, screens=not self._screen)
         if self._screen:
-            pairs = zip(results, _judged(places, self._screen, screens=True), strict=True)
-            results = [completed(own, shipped, self.model) for own, shipped in pairs]
+            pairs = zip(results, _judged(places, retinas, self._screen, screens=True), strict=True)
+            results = [
+                replace(completed(own, shipped, self.model), relocated=own.relocated)
+                for own, shipped in pairs
+            ]
         return [r if heatmaps else replace(r, evidence=None) for r in map(settled, results)]
 
 
@@ -101,13 +107,19 @@ def shipped_analyser() -> Analyser:
     return Analyser()
 
 
-def _judged(places: Sequence[Place], runner: Runner, screens: bool) -> list[BScanResult]:
+def _judged(
+    places: Sequence[Place], retinas: Sequence[Retina | None], runner: Runner, screens: bool
+) -> list[BScanResult]:
     results = []
-    for (_, index), seen in zip(places, inspect(places, runner), strict=True):
+    inspections = inspect(places, runner, retinas)
+    for (_, index), retina, seen in zip(places, retinas, inspections, strict=True):
+        found = RetinaLines.of(retina) if retina else None
         if isinstance(seen, str):
-            results.append(BScanResult(index, UNGRADABLE, seen))
+            results.append(BScanResult(index, UNGRADABLE, seen, retina=found))
             continue
         prediction = seen.prediction if screens else seen.prediction._replace(faults=None)
         grainy = screens and screening.is_grainy(seen.window)
-        results.append(judge_bscan(index, prediction, runner.model, seen.window.geometry, grainy))
+        result = judge_bscan(index, prediction, runner.model, seen.window.geometry, grainy)
+        moved = None if seen.window.retina is retina else RetinaLines.of(seen.window.retina)
+        results.append(replace(result, retina=found, relocated=moved))
     return results

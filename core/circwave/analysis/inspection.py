@@ -8,7 +8,8 @@ import numpy as np
 from circwave.analysis import screening
 from circwave.analysis.relocation import MOST_ASTRAY, relocated, share_astray
 from circwave.analysis.runner import Prediction, Runner
-from circwave.preprocessing.pipeline import ADAPTIVE, Preprocessed, cut_window, overview, preprocess
+from circwave.preprocessing.pipeline import ADAPTIVE, Preprocessed, cut_window, overview
+from circwave.preprocessing.retina import Retina, locate_retina
 from circwave.scan import Pattern, Scan
 
 Place = tuple[Scan, int]  # one B-scan
@@ -19,9 +20,19 @@ class Inspection(NamedTuple):
     prediction: Prediction
 
 
-def inspect(places: Sequence[Place], runner: Runner) -> list[Inspection | str]:
-    """For each B-scan the model's prediction, or why it was not asked."""
-    windows = [_window(place, runner) for place in places]
+def locate(places: Sequence[Place]) -> list[Retina | None]:
+    return [locate_retina(scan.pixels[index]) for scan, index in places]
+
+
+def inspect(
+    places: Sequence[Place], runner: Runner, retinas: Sequence[Retina | None] = ()
+) -> list[Inspection | str]:
+    """For each B-scan the model's prediction, or why it was not asked.
+
+    `retinas` are those of `locate`, if that was done already.
+    """
+    pairs = zip(places, retinas or locate(places), strict=True)
+    windows = [_window(scan, retina, runner) for (scan, _), retina in pairs]
     seen = iter(_read([window for window in windows if not isinstance(window, str)], runner))
     firsts = [window if isinstance(window, str) else next(seen) for window in windows]
     return [
@@ -30,16 +41,15 @@ def inspect(places: Sequence[Place], runner: Runner) -> list[Inspection | str]:
     ]
 
 
-def _window(place: Place, runner: Runner) -> Preprocessed | str:
-    scan, index = place
+def _window(scan: Scan, retina: Retina | None, runner: Runner) -> Preprocessed | str:
     if scan.pattern == Pattern.CIRCLE:
         return screening.CIRCLE
     if scan.other_site:
         return screening.OTHER_SITE.format(scan.other_site)
-    method = runner.model.extractor.design.preprocessing
-    done = preprocess(scan.pixels[index], scan.spacing.axial, method)
-    if done is None:
+    if retina is None:
         return screening.BLANK
+    method = runner.model.extractor.design.preprocessing
+    done = cut_window(retina, scan.spacing.axial, method)
     fault = screening.plain_fault(done) if method in ADAPTIVE else None
     return fault or done
 

@@ -15,7 +15,7 @@ from circwave.model.folding import fold_batch_norm
 from circwave.model.model import Model, ModelOutput
 
 CPU_BATCH = 8  # keeps the sub-bands in the processor's cache
-GPU_BATCH = 32  # small, since every lane may have one on a 4 GB card at once
+GPU_BATCH = 32  # small, since every thread may have one on a 4 GB card at once
 CLEAR = 0.97  # a likeliest class below this earns a second look
 _one_at_a_time = Lock()  # on Apple's GPU, two threads in torch at once can end the process
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,19 +12,19 @@ from numpy.typing import NDArray
 from circwave.errors import CircWaveError
 from circwave.files import save_bytes, unused_path
 from circwave.masks import NOT_LOOKED_AT
+from circwave.pipeline.heat_target import bscan_target
 from circwave.results import Analysis, BScanResult
 from circwave.scan import Scan
 
-Drawing = Callable[[BScanResult], NDArray[np.uint8] | None]
+Drawing = Callable[[BScanResult, Analysis], NDArray[np.uint8] | None]
 
 
-def heat_map(result: BScanResult) -> NDArray[np.uint8] | None:
-    """For the likeliest disease."""
-    disease = result.likeliest_disease
+def heat_map(result: BScanResult, analysis: Analysis) -> NDArray[np.uint8] | None:
+    disease = bscan_target(result, analysis)
     return result.evidence.on_scan(disease) if result.evidence and disease else None
 
 
-def mask(result: BScanResult) -> NDArray[np.uint8] | None:
+def mask(result: BScanResult, _: Analysis) -> NDArray[np.uint8] | None:
     return result.mask.on_scan() if result.mask else None
 
 
@@ -44,7 +45,9 @@ class BScanFolder:
             spread = pool.map if len(results) > 1 else map
             return {
                 result.index: self.write(scan, f"-b{result.index:03}{self._ending}.png", picture)
-                for result, picture in zip(results, spread(self._encoded, results), strict=True)
+                for result, picture in zip(
+                    results, spread(partial(self._encoded, analysis), results), strict=True
+                )
                 if picture
             }
 
@@ -52,7 +55,7 @@ class BScanFolder:
         """All masks as one NIfTI file. A plain picture needs none, nor a scan that was refused."""
         from circwave.nifti import labels_as_nifti
 
-        masks = [mask(result) if result else None for result in analysis.bscans]
+        masks = [mask(result, analysis) if result else None for result in analysis.bscans]
         if (len(scan) == 1 and scan.grid is None) or all(each is None for each in masks):
             return None
         ungraded = np.full(scan.pixels.shape[1:], NOT_LOOKED_AT, np.uint8)
@@ -65,6 +68,6 @@ class BScanFolder:
         save_bytes(path, content)
         return path
 
-    def _encoded(self, result: BScanResult) -> bytes | None:
-        pixels = self._drawing(result)
+    def _encoded(self, analysis: Analysis, result: BScanResult) -> bytes | None:
+        pixels = self._drawing(result, analysis)
         return None if pixels is None else cv2.imencode(".png", pixels)[1].tobytes()

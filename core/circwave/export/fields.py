@@ -1,19 +1,20 @@
-"""A Summary as the fields of `classify --json`."""
+"""A Result as the fields of `classify --json`."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from circwave.pipeline.result import Summary
+from circwave.pipeline.heat_target import bscan_target
+from circwave.pipeline.result import Result
 from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, Analysis, BScanResult
 
 
-def eye_fields(summary: Summary) -> dict[str, Any]:
-    analysis, fluid = summary.analysis, summary.fluid
+def eye_fields(result: Result) -> dict[str, Any]:
+    analysis, fluid = result.analysis, result.fluid
     return {
         **_verdict(analysis),
-        "findings": list(summary.findings),
-        "central_um": summary.central_um,
+        "findings": list(result.findings),
+        "central_um": result.central_um,
         "fluid_nl": fluid.nl,
         "fluid_at_least": {
             name: {region: volume.at_least for region, volume in regions.items()}
@@ -22,6 +23,8 @@ def eye_fields(summary: Summary) -> dict[str, Any]:
         "fluid_reason": fluid.reason,
         "graded": analysis.graded,
         "telling": [int(index) for index in analysis.telling],
+        "result_version": result.version,
+        "method": result.method,
         "model": {"name": analysis.model.name, "fingerprint": analysis.model.fingerprint},
     }
 
@@ -30,6 +33,7 @@ def bscan_fields(analysis: Analysis, **files: Mapping[int, Path]) -> list[dict[s
     """Each of `files` is a field that names the file saved for a B-scan, if one was."""
     return [
         {"index": result.index, **_verdict(result), "findings": list(result.findings)}
+        | {"heatmap_disease": bscan_target(result, analysis)}
         | {
             field: str(paths[result.index]) if result.index in paths else None
             for field, paths in files.items()

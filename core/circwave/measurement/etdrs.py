@@ -23,7 +23,7 @@ class Zone:
     ring: int
     side: str | None  # one of SIDES, as on a fundus photograph; None for the centre
     name: str | None  # one of NAMES; None when the eye or the scan's direction is unknown
-    mean: float | None  # µm, over the covered part
+    mean: float | None  # µm over the covered part; to a tenth, so that all views round alike
     coverage: float  # the share of the zone that was reliably measured
 
 
@@ -55,7 +55,7 @@ def zones_of(samples: NDArray, letters: dict[str, str]) -> tuple[Zone, ...]:
         covered = values[~np.isnan(values)]
         coverage = len(covered) / len(values)
         letter = "C" if side is None else letters.get(side)
-        mean = float(covered.mean()) if coverage >= LEAST_COVERAGE else None
+        mean = round(float(covered.mean()), 1) if coverage >= LEAST_COVERAGE else None
         zones.append(Zone(ring, side, letter and f"{letter}{ring}", mean, coverage))
     return tuple(zones)
 

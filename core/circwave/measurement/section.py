@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from circwave.preprocessing.retina import SMALLEST, locate_retina
+from circwave.preprocessing.retina import SMALLEST, RetinaLines, locate_retina
 
 ROW = 3.87  # µm
 COLUMN = 23.4
@@ -51,10 +51,13 @@ class Section:
 
 
 def prepare(
-    pixels: NDArray[np.uint8], axial: float | None, lateral: float | None
+    pixels: NDArray[np.uint8],
+    axial: float | None,
+    lateral: float | None,
+    found: RetinaLines | None = None,
 ) -> Section | None:
     """None when there is too little picture to search."""
-    if (retina := locate_retina(pixels)) is None:
+    if (retina := found.on(pixels) if found else locate_retina(pixels)) is None:
         return None
     box = top, bottom, left, right = retina.top, retina.bottom, retina.left, retina.right
     inside = retina.cleaned[top:bottom, left:right]

@@ -16,6 +16,7 @@ from circwave.measurement.floor import floor_of, smooth
 from circwave.measurement.reliability import reliable_columns, widen
 from circwave.measurement.section import Section, prepare
 from circwave.preprocessing.graph_search import cheapest_path
+from circwave.preprocessing.retina import RetinaLines
 
 # How sharply the eye's wall may bulge inwards, and how much better such a wall must fit.
 DOMES = ((0.002, 0.0), (0.008, 0.02), (0.04, 0.08))
@@ -43,9 +44,14 @@ class Trace(NamedTuple):
     outer: NDArray
 
 
-def trace(pixels: NDArray[np.uint8], axial: float | None, lateral: float | None) -> Trace:
+def trace(
+    pixels: NDArray[np.uint8],
+    axial: float | None,
+    lateral: float | None,
+    found: RetinaLines | None = None,
+) -> Trace:
     """`pixels` are (row, column); `axial` and `lateral` are the µm in a row and a column."""
-    section = prepare(pixels, axial, lateral)
+    section = prepare(pixels, axial, lateral, found)
     if section is None:
         zeros, nowhere = np.zeros(pixels.shape[1]), np.zeros(pixels.shape[1], bool)
         return Trace(zeros, zeros, nowhere, nowhere, zeros, zeros)

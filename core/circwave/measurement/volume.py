@@ -25,7 +25,10 @@ def trace_layers(
     for pixels, result in zip(scan.pixels, results, strict=True):
         if cancelled and cancelled():
             raise Cancelled("Measuring was cancelled.")
-        traces.append(guided(trace(pixels, scan.spacing.axial, scan.spacing.lateral), result))
+        found = result.retina if result else None
+        traces.append(
+            guided(trace(pixels, scan.spacing.axial, scan.spacing.lateral, found), result)
+        )
     ilm, bruch, ilm_reliable, bruch_reliable, inner, outer = map(
         np.stack, zip(*traces, strict=True)
     )

@@ -1,6 +1,6 @@
-"""An eye's findings and volumes, less what the doctor struck out.
+"""An eye's verdict, findings and measurements, less what the doctor struck out.
 
-The panel, the worklist, the report, the JSON and the CSV all present one of these.
+The window, the worklist, the report, the JSON and the CSV all present one of these.
 """
 
 from collections.abc import Callable, Collection
@@ -11,20 +11,48 @@ from circwave.masks import Mask
 from circwave.measurement import Adjustments, Fluid, Measurement, Strike, measure
 from circwave.measurement.fluid import Volume, measure_fluid
 from circwave.measurement.layout import layout_in_micrometres
-from circwave.results import Analysis
+from circwave.records.figures import METHOD
+from circwave.results import Analysis, ModelInfo
 from circwave.scan import Scan
 
+RESULT_VERSION = 3  # of the fields and their meaning; a stored result of another counts as none
 LEAST_NL = 0.01  # stands for any smaller pocket, since 0 means that there is none
 _NOT_MEASURED = "The scan has not been measured yet."
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class Result:
+    scan: Scan
     analysis: Analysis
+    measurement: Measurement | None  # None where the layers were not traced
     fluid: Fluid  # its volumes are rounded
-    central_um: float | None
     bscans: dict[str, tuple[int, ...]]  # by finding that stands, the plainest first
     struck: dict[str, tuple[int, ...]]  # by finding, the B-scans with a pocket struck out
+    version: int = RESULT_VERSION
+    method: str = METHOD  # of measuring
+
+    @staticmethod
+    def measured(measurement: Measurement) -> "Result":
+        return _assemble(measurement.scan, measurement.analysis, measurement, measurement.fluid)
+
+    @staticmethod
+    def unmeasured(scan: Scan, analysis: Analysis, struck: tuple[Strike, ...] = ()) -> "Result":
+        """The findings, with every volume unknown."""
+        area = _has_area(scan)
+        layout = None if area else layout_in_micrometres(scan)
+        fluid = measure_fluid(scan, analysis.bscans, layout, None, struck)
+        return _assemble(
+            scan, analysis, None, replace(fluid, reason=_NOT_MEASURED) if area else fluid
+        )
+
+    @property
+    def model(self) -> ModelInfo:
+        return self.analysis.model
+
+    @property
+    def central_um(self) -> float | None:
+        """The mean thickness of the 1 mm round the fovea, wherever the grid is shown."""
+        return self.measurement.central_um if self.measurement else None
 
     @property
     def findings(self) -> tuple[str, ...]:
@@ -50,29 +78,18 @@ def is_wet(findings: Collection[str]) -> bool:
     return NEOVASCULAR in findings and any(name in findings for name in FLUIDS)
 
 
-def summarise(
+def result_of(
     scan: Scan,
     analysis: Analysis,
     adjustments: Adjustments | None = None,
+    *,
+    always_trace: bool = False,
     cancelled: Callable[[], bool] | None = None,
-) -> Summary:
-    """The layers are traced only where they can give a thickness or the fovea."""
-    if _has_area(scan):
-        return summary_of(measure(scan, adjustments, analysis=analysis, cancelled=cancelled))
-    return unmeasured_summary(scan, analysis, adjustments.struck if adjustments else ())
-
-
-def summary_of(measurement: Measurement) -> Summary:
-    return _summary(measurement.analysis, measurement.fluid, measurement.central_um)
-
-
-def unmeasured_summary(scan: Scan, analysis: Analysis, struck: tuple[Strike, ...] = ()) -> Summary:
-    """The findings, with every volume unknown."""
-    if _has_area(scan):
-        fluid = measure_fluid(scan, analysis.bscans, None, None, struck)
-        return _summary(analysis, replace(fluid, reason=_NOT_MEASURED), None)
-    fluid = measure_fluid(scan, analysis.bscans, layout_in_micrometres(scan), None, struck)
-    return _summary(analysis, fluid, None)
+) -> Result:
+    """Unless `always_trace`, the layers are traced only where they can give a thickness."""
+    if always_trace or _has_area(scan):
+        return Result.measured(measure(scan, adjustments, analysis=analysis, cancelled=cancelled))
+    return Result.unmeasured(scan, analysis, adjustments.struck if adjustments else ())
 
 
 def _has_area(scan: Scan) -> bool:
@@ -80,7 +97,9 @@ def _has_area(scan: Scan) -> bool:
     return bool(layout and layout.pattern)
 
 
-def _summary(analysis: Analysis, fluid: Fluid, central_um: float | None) -> Summary:
+def _assemble(
+    scan: Scan, analysis: Analysis, measurement: Measurement | None, fluid: Fluid
+) -> Result:
     bscans, struck = {}, {}
     for name in by_urgency(analysis.findings):
         showing = analysis.bscans_with(name)
@@ -97,17 +116,16 @@ def _summary(analysis: Analysis, fluid: Fluid, central_um: float | None) -> Summ
         }
         for name, regions in fluid.volumes.items()
     }
-    central = None if central_um is None else round(float(central_um), 1)
-    return Summary(analysis, replace(fluid, volumes=volumes), central, bscans, struck)
+    return Result(scan, analysis, measurement, replace(fluid, volumes=volumes), bscans, struck)
 
 
 def _areas_left(analysis: Analysis, fluid: Fluid, finding: str) -> dict[int, int]:
     """The finding's pixels on each B-scan where some were struck out."""
     return {
-        result.index: _area(kept, finding)
-        for result, kept in zip(analysis.bscans, fluid.masks, strict=True)
-        if result and result.mask and kept and kept is not result.mask
-        if _area(kept, finding) < _area(result.mask, finding)
+        bscan.index: _area(kept, finding)
+        for bscan, kept in zip(analysis.bscans, fluid.masks, strict=True)
+        if bscan and bscan.mask and kept and kept is not bscan.mask
+        if _area(kept, finding) < _area(bscan.mask, finding)
     }
 
 

@@ -35,8 +35,7 @@ class Retina:
 
 def locate_retina(pixels: NDArray[np.uint8]) -> Retina | None:
     """`pixels` are (row, column). None for a picture that is blank or too small to search."""
-    # Numba would compile a second time for a read-only array.
-    cleaned, (top, bottom, left, right) = strip_borders(np.require(pixels, np.uint8, ("C", "W")))
+    cleaned, (top, bottom, left, right) = _without_borders(pixels)
     if min(bottom - top, right - left) < SMALLEST:
         return None
     sums = column_sums(narrowed(cleaned[top:bottom, left:right], WIDTH))
@@ -47,6 +46,34 @@ def locate_retina(pixels: NDArray[np.uint8]) -> Retina | None:
         cleaned, top, bottom, left, right, sums,
         surface + top, band + top, strength, baseline + top, thickness,
     )  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class RetinaLines:
+    """A Retina less its pictures: small enough to keep for every B-scan."""
+
+    surface: NDArray[np.float64]
+    band: NDArray[np.float64]
+    strength: NDArray[np.float32]
+    baseline: NDArray[np.float32]
+    thickness: float
+
+    @classmethod
+    def of(cls, retina: Retina) -> "RetinaLines":
+        return cls(retina.surface, retina.band, retina.strength, retina.baseline, retina.thickness)
+
+    def on(self, pixels: NDArray[np.uint8]) -> Retina:
+        """The Retina again, with no search, from the (row, column) pixels that it was found in."""
+        cleaned, (top, bottom, left, right) = _without_borders(pixels)
+        sums = column_sums(narrowed(cleaned[top:bottom, left:right], WIDTH))
+        return Retina(cleaned, top, bottom, left, right, sums, **vars(self))
+
+
+def _without_borders(
+    pixels: NDArray[np.uint8],
+) -> tuple[NDArray[np.uint8], tuple[int, int, int, int]]:
+    # Numba would compile a second time for a read-only array.
+    return strip_borders(np.require(pixels, np.uint8, ("C", "W")))
 
 
 def narrowed(pixels: NDArray[np.uint8], width: int) -> NDArray[np.uint8]:

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from circwave.analysis import Analyser
 from circwave.analysis.bscan_verdict import spoken
-from circwave.analysis.scoring import unseen_by
 from circwave.datasets import Example, LabelledData, patient_groups
 from circwave.errors import Cancelled, CircWaveError
 from circwave.evaluation import Estimate, Predictions, bootstrap, paired_difference
 from circwave.model.storage import save_model
+from circwave.pipeline.scoring import unseen_by
 from circwave.readers import Series
 from circwave.research.eye_labels import cases, telling_examples
 from circwave.scan import Scan

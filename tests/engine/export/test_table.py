@@ -7,7 +7,7 @@ import pytest
 from circwave.export.fields import eye_fields
 from circwave.export.heat import colour_table, overlay
 from circwave.export.table import write_csv
-from circwave.pipeline.result import summarise
+from circwave.pipeline.result import result_of
 from circwave.scan import Scan
 from tests.engine.scripted import ScriptedAnalyser, pixels
 
@@ -27,7 +27,7 @@ def test_a_formula_stays_text(tmp_path, name):
 def test_failures_and_any_classes_share_one_table(tmp_path):
     scan = Scan(pixels("dme"))
     analysis = ScriptedAnalyser(classes=("dme", "non-diabetic")).analyse(scan)
-    graded = json.loads(json.dumps(eye_fields(summarise(scan, analysis))))
+    graded = json.loads(json.dumps(eye_fields(result_of(scan, analysis))))
     graded |= {"shape": [5, 64, 96], "patient": {"name": '王, "小"\n明'}}
     failed, good = written(tmp_path / "a.csv", [{"source": "x\udcff", "error": "Empty."}, graded])
     assert (failed["error"], failed["verdict"], failed["p_dme"]) == ("Empty.", "", "")

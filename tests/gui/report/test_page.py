@@ -13,6 +13,8 @@ from pydicom import dcmread
 from circwave.errors import CircWaveError
 from circwave.measurement import Adjustments, Strike
 from circwave.phantom import make_volume
+from circwave.pipeline.pipeline import Pipeline, saved_adjustments
+from circwave.pipeline.result import result_of
 from circwave.readers import read_scan
 from circwave.records.review import Review
 from circwave.records.store import Records
@@ -47,7 +49,10 @@ def report_of(scan, comment="", keys=(), analyser=None, **options):
     for index in keys:
         records.mark_key_bscan(scan, index, True)
     analysis = (analyser or ScriptedAnalyser()).analyse(scan)
-    return compose(scan, analysis, records.find(scan), **options)
+    saved = records.find(scan)
+    return compose(
+        result_of(scan, analysis, saved_adjustments(saved), always_trace=True), saved, **options
+    )
 
 
 def printed(report, folder, paper="a4"):
@@ -111,7 +116,7 @@ def test_new_vessels_without_fluid_are_not_called_wet(scan, tmp_path):
 
 def test_what_is_not_known_says_so(tmp_path):
     bare = Scan(pixels("ungradable", shape=(1, 64, 96)))
-    text = printed(compose(bare, ScriptedAnalyser().analyse(bare)), tmp_path)
+    text = printed(compose(Pipeline(ScriptedAnalyser()).run(bare, always_trace=True)), tmp_path)
     for words in ("Patient unknown", "Eye unknown", "Not yet given", "No retina was found."):
         assert words in text
     assert "µm" not in text and "%" not in text
@@ -161,9 +166,7 @@ def test_an_anonymised_report_is_the_same_whoever_the_patient_is(scan, tmp_path,
         assert not any(
             part[:25].any() or part[-30:].any() for part in (figure.plain, figure.heated)
         )
-    twin = replace(
-        report_of(other, anonymise=True), measurement=report.measurement, summary=report.summary
-    )
+    twin = replace(report_of(other, anonymise=True), result=report.result)
     name = file_stem(scan, anonymise=True) + suffix
     files = save_report(report, tmp_path / name, heat_maps=True)
     content = b"".join(file.read_bytes() + file.name.encode() for file in files)
@@ -214,7 +217,7 @@ def test_namesakes_reports_are_told_apart_by_their_names(scan):
 )
 def test_what_the_doctor_overruled_raises_no_alarm(tmp_path, doctor, alarm, overruled):
     wet = Scan(pixels("neovascular"))
-    report = replace(compose(wet, ScriptedAnalyser().analyse(wet)), review=Review(doctor))
+    report = replace(compose(Pipeline(ScriptedAnalyser()).run(wet)), review=Review(doctor))
     text = printed(report, tmp_path)
     assert "Signs of neovascular AMD" in text and text.count("overruled") == overruled
     page = page_pixels(replace(report, figures=()))

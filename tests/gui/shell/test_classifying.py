@@ -40,7 +40,7 @@ def colourfulness(view):
 
 def test_a_lone_scan_waits_for_classify_and_the_panel_shows_the_analysis(browsing):
     browsing.wait_for_bands()
-    assert browsing.state.results == (None,) * 13
+    assert browsing.state.bscan_results == (None,) * 13
     browsing.classify()
     analysis, panel = browsing.state.analysis, browsing.space.verdict
     assert analysis.complete
@@ -62,9 +62,9 @@ def release(user, folders, monkeypatch):
 def test_the_bscan_on_screen_comes_first_and_cancel_keeps_it(user, release):
     state = user.state
     user.press("Return")
-    user.until(lambda: state.result)
+    user.until(lambda: state.bscan_result)
     panel = user.space.verdict
-    assert [result.index for result in state.results if result] == [6]
+    assert [result.index for result in state.bscan_results if result] == [6]
     assert (panel.progress.value(), panel.button.text()) == (1, "Cancel")
     user.click(panel.button)
     user.until(lambda: state.analysis)
@@ -77,29 +77,29 @@ def test_the_bscan_on_screen_comes_first_and_cancel_keeps_it(user, release):
 
 def test_a_late_result_never_lands_on_another_scan(user, folders, release):
     user.press("Return")
-    user.until(lambda: user.state.result)
+    user.until(lambda: user.state.bscan_result)
     user.open(folders["normal"])
     release.set()
     user.until(lambda: not worker_threads())
     user.qtbot.wait(10)
-    assert (user.state.analysis, user.state.results) == (None, (None,) * 5)
+    assert (user.state.analysis, user.state.bscan_results) == (None, (None,) * 5)
     assert user.space.heat.view.heat.image is None
 
 
 def test_closing_in_the_middle_of_work_is_clean(user, release):
     user.press("Return")
-    user.until(lambda: user.state.result)
+    user.until(lambda: user.state.bscan_result)
     assert user.window.close()
     release.set()
     user.until(lambda: not worker_threads())
     user.qtbot.wait(10)
-    assert user.state.results.count(None) == 12
+    assert user.state.bscan_results.count(None) == 12
 
 
 def test_the_verdict_flags_new_vessels_gives_reasons_and_leads_to_its_bscans(browsing):
     show_findings(browsing)
     panel = browsing.space.verdict
-    browsing.until(lambda: browsing.state.summary)
+    browsing.until(lambda: browsing.state.result)
     assert panel.findings.rows[0].text() == "New vessels: 2 of 13"
     assert panel.scope.text() == "12 of 13 B-scans graded."
     browsing.click(panel.telling[1])
@@ -135,7 +135,9 @@ def test_the_heat_map_has_one_scale_a_class_and_an_opacity(browsing):
 def test_a_bscan_shows_its_own_disease_even_when_the_eye_has_another(browsing):
     show_findings(browsing, amd=0, dme=200)
     state, chances = browsing.state, {"normal": 0.05, "amd": 0.05, "dme": 0.9}
-    state.add_results(state.scan, [replace(state.result, verdict="dme", probabilities=chances)])
+    state.add_bscan_results(
+        state.scan, [replace(state.bscan_result, verdict="dme", probabilities=chances)]
+    )
     assert colourfulness(browsing.space.heat.view) > 100
 
 

@@ -2,16 +2,18 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPointF
 
 from circwave.findings import FINDINGS
 from circwave.measurement.fluid import REGIONS, Volume
 from circwave.phantom import make_volume
-from circwave.pipeline.result import summarise
+from circwave.pipeline.result import result_of
 from circwave.readers import read_scan
 from circwave.results import BScanResult
 from circwave.scan import Spacing
@@ -99,7 +101,7 @@ def test_classify_joins_the_run_under_way_and_another_model_measures_anew(user, 
     engine.load("another")
     user.until(lambda: engine.info.name == "another")
     settle(user)
-    assert user.state.summary.analysis is measurer.measurement.analysis
+    assert user.state.result.analysis is measurer.measurement.analysis
     assert measurer.measurement.analysis.model == engine.info
 
 
@@ -131,7 +133,7 @@ def test_a_pocket_is_struck_out_restored_undone_and_remembered(user, eye, tmp_pa
     classified(user, scan)
 
     def total():
-        return user.state.summary.fluid.nl["srf"]["total"]
+        return user.state.result.fluid.nl["srf"]["total"]
 
     depth, width = (part.stop - part.start for part in pocket("srf", SHAPE))
     whole = 2 * depth * width * np.prod(list(SCALE.values())) / 1e6
@@ -150,7 +152,7 @@ def test_a_pocket_is_struck_out_restored_undone_and_remembered(user, eye, tmp_pa
     assert total() == pytest.approx(whole / 2, rel=0.05)
     user.press("Ctrl+Z")
     classified(user, replace(scan))
-    assert user.state.summary.struck_out == ("srf",)
+    assert user.state.result.struck_out == ("srf",)
 
 
 @pytest.mark.parametrize("scaled", [True, False])
@@ -158,16 +160,30 @@ def test_an_ungraded_stretch_is_never_none(eye, scaled):
     scan = scripted(eye if scaled else replace(eye, positions=None, spacing=Spacing()), "dme")
     analysis = ScriptedAnalyser().analyse(scan)
     bscans = (BScanResult(0, "ungradable"), *analysis.bscans[1:])
-    summary = summarise(scan, replace(analysis, bscans=bscans))
-    irf, srf, _ = finding_words.lines(summary)
+    result = result_of(scan, replace(analysis, bscans=bscans))
+    irf, srf, _ = finding_words.lines(result)
     assert srf.absence == "unknown" and "none" not in srf.volumes[3:]
     assert irf.volumes[3].startswith("≥") if scaled else not irf.volumes
     assert ("could not be graded" if scaled else "rule fluid out") in " ".join(
-        finding_words.notes(summary)
+        finding_words.notes(result)
     )
 
 
 def test_window_report_csv_and_json_agree(user, eye, tmp_path, monkeypatch, capsys):
+    def analyse(self, scan, **options):
+        """The most telling but one B-scan is normal, and leans to DME in an eye with AMD."""
+        whole = as_scripted(self, scan, **options)
+        bscans = list(whole.bscans)
+        evidence = bscans[14].evidence
+        maps = evidence.flattened | {"dme": 0 * evidence.flattened["dme"]}
+        leaning = {"normal": 0.9, "amd": 0.02, "dme": 0.08}
+        bscans[14] = BScanResult(
+            14, "normal", None, leaning, (), replace(evidence, flattened=maps), mask=bscans[14].mask
+        )
+        return replace(whole, bscans=tuple(bscans), telling=(12, 14, 13))
+
+    as_scripted = ScriptedAnalyser.analyse
+    monkeypatch.setattr(ScriptedAnalyser, "analyse", analyse)
     folder = save_pictures(scripted(eye, "neovascular"), tmp_path / "eye")
     user.window.editor.records.set_entered(read_scan(folder).with_entered(**SCALE))
     user.open(folder)
@@ -187,13 +203,29 @@ def test_window_report_csv_and_json_agree(user, eye, tmp_path, monkeypatch, caps
 
     monkeypatch.setattr("circwave.analysis.Analyser", lambda *_: ScriptedAnalyser())
     command = ["classify", str(folder), *(f"--{axis}-um={um}" for axis, um in SCALE.items())]
-    assert main([*command, "--json", "--csv", str(tmp_path / "command.csv")]) == 0
+    files = ["--csv", str(tmp_path / "command.csv"), "--heatmaps", str(tmp_path / "maps")]
+    assert main([*command, "--json", *files]) == 0
     line = json.loads(capsys.readouterr().out)
     assert main(command) == 0
     words = capsys.readouterr().out
     user.window.reports.save(Subject(user.state.scan), tmp_path / "a.pdf", Options(), replace=False)
     tables, page = (exported("list.csv"), table("command.csv")), pdf_text(tmp_path / "a.pdf")
 
+    panel, headline = user.space.verdict, "Consistent with AMD"
+    assert [line["verdict"], *(row["verdict"] for row in tables)] == ["amd"] * 3
+    assert panel.headline.text() == headline and headline in page and headline in words
+    assert [int(link.text()) - 1 for link in panel.telling if link.isVisible()] == line["telling"]
+    assert [int(n) - 1 for n in re.findall(r"B-scan (\d+) of 25", page)] == line["telling"]
+    assert re.findall(r"Evidence for (\w+)", page) == ["AMD"] * 3
+    for index in line["telling"]:
+        user.state.go_to(index)
+        bscan = line["bscans"][index]
+        assert bscan["heatmap_disease"] == "amd" and "evidence for AMD" in user.space.heat.view.note
+        shown = user.state.bscan_result.evidence.on_scan("amd")
+        assert np.array_equal(Image.open(bscan["heatmap"]), shown)
+
+    assert f"{line['central_um']:.0f} µm" in user.space.measuring.thickness.central.text()
+    assert user.window.editor.records.find(user.state.scan).central_um == line["central_um"]
     assert line["findings"] == ["neovascular", "srf", "ped"]
     assert [name for name, row in rows(user).items() if row.line.bscans] == line["findings"]
     assert f"{line['central_um']:.0f} µm" in page and f"{line['central_um']:.0f} µm" in words

@@ -43,7 +43,7 @@ def test_the_projection_can_replace_the_fundus_image(desk, scan, qtbot):
 def test_heat_follows_the_results_and_never_outlives_its_scan(desk, scan):
     desk.open(scan)
     heat = desk.tools.front.heat
-    desk.state.add_results(scan, [hot_at(20, 0.5)])
+    desk.state.add_bscan_results(scan, [hot_at(20, 0.5)])
     desk.wait(lambda: heat.image is not None)
     assert heat.image.max() > 150
     desk.state.set_display(overlays=False)

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from circwave import __version__
 from circwave.measurement import Adjustments, Strike
-from circwave.pipeline.result import summarise
+from circwave.pipeline.result import result_of
 from circwave.readers import read_scan
 from circwave.records import worklist as stored
 from circwave.records.store import Records
@@ -122,7 +122,7 @@ def test_a_scan_opened_alone_waits_for_classify_and_a_bad_one_makes_no_row(desk,
     assert not desk.analyser.seen and not desk.worklist.wants_analysis
     scan, row = desk.state.scan, desk.worklist.table.rows[0]
     analysis = desk.analyser.analyse(scan)
-    desk.state.set_summary(scan, summarise(scan, analysis))  # as measuring does
+    desk.state.set_result(scan, result_of(scan, analysis))  # as measuring does
     assert row.result is None
     desk.state.set_analysis(scan, analysis)
     assert desk.worklist.table.rows[0].status == "dme"

@@ -8,40 +8,42 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from threading import Barrier
+from threading import Barrier, Lock
 from typing import TypeVar
 
 import torch
 
-MOST_LANES = 8  # beyond this, Python's lock is the limit
+MOST_THREADS = 8  # beyond this, Python's lock is the limit
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
+_building = Lock()  # `cache` alone lets two first callers build a pool each
 
 
-def in_lanes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`. Items are taken only just before their turn, so callers share the lanes."""
-    pool, lanes = _lanes()
-    pending: deque[Future[Result]] = deque()
+def parallel_map(work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    """Like `map`. Items are taken only just before their turn, so callers share the threads."""
+    with _building:
+        pool, size = _pool()
+    pending: deque[Future[Output]] = deque()
     for item in items:
         pending.append(pool.submit(work, item))
-        if len(pending) > lanes:
+        if len(pending) > size:
             yield pending.popleft().result()
     for future in pending:
         yield future.result()
 
 
 @cache
-def _lanes() -> tuple[ThreadPoolExecutor, int]:
+def _pool() -> tuple[ThreadPoolExecutor, int]:
     threads = torch.get_num_threads()
-    lanes = min(threads, MOST_LANES)
-    everyone = Barrier(lanes)
+    size = min(threads, MOST_THREADS)
+    everyone = Barrier(size)
 
     def keep_to_one_core(_: int) -> None:
         torch.get_num_threads()  # a thread's first call would undo the next line
         torch.set_num_threads(1)
         everyone.wait()
 
-    pool = ThreadPoolExecutor(lanes, "circwave-lane")
-    list(pool.map(keep_to_one_core, range(lanes)))
+    pool = ThreadPoolExecutor(size, "circwave-batch")
+    list(pool.map(keep_to_one_core, range(size)))
     torch.set_num_threads(threads)  # which is also the default of threads started later
-    return pool, lanes
+    return pool, size

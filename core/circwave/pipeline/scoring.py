@@ -1,6 +1,7 @@
-"""Score a model on labelled B-scans, through the same analysis that users get."""
+"""Score a model on labelled B-scans, through the same pipeline that users get."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from circwave.datasets import Example
 from circwave.errors import CircWaveError
 from circwave.evaluation import Predictions, bootstrap, expected_calibration_error
 from circwave.model.provenance import TRAINED_PICTURES, picture_digest
+from circwave.pipeline.pipeline import Pipeline
 from circwave.results import NORMAL, UNCERTAIN, UNGRADABLE, BScanResult
 from circwave.scan import Scan
 
@@ -28,16 +30,18 @@ def grade_examples(
     analyser: Analyser,
     examples: Sequence[Example],
     *,
-    heatmaps: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> list[BScanResult]:
+    """One for each example, without its heat maps, which would fill the memory."""
     results: list[BScanResult] = []
     for start in range(0, len(examples), 64):
         scans = [
             Scan(e.pixels()[None], spacing=e.scan().spacing) for e in examples[start : start + 64]
         ]
-        analyses = analyser.analyse_all(scans, heatmaps=heatmaps)
-        results += [result for analysis in analyses for result in analysis.bscans if result]
+        for outcome in Pipeline(analyser).run_all(scans):
+            if isinstance(outcome, Exception):
+                raise outcome
+            results += [replace(r, evidence=None) for r in outcome.analysis.bscans if r]
         if on_progress:
             on_progress(len(results), len(examples))
     return results
