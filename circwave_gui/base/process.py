@@ -1,6 +1,5 @@
 """Keeps Python's lock and a core free for the GUI thread. It is imported before Qt."""
 
-import _imp
 import ctypes
 import gc
 import os
@@ -44,7 +43,7 @@ def give_way() -> None:
 
 
 def preload_torch() -> None:
-    """Load torch's large libraries without the lock, which `import torch` holds for 0.2 s.
+    """Load torch's large libraries without Python's lock, which `import torch` holds for 0.25 s.
 
     A call through ctypes releases it. None of these libraries touches Python, and a failure
     is left for the import to report. On Windows torch loads them this way itself.
@@ -53,20 +52,15 @@ def preload_torch() -> None:
         dlopen = ctypes.CDLL(None).dlopen
         suffix = ".dylib" if sys.platform == "darwin" else ".so"
         folder, scopes = _torch_libraries(), {"_global_deps": os.RTLD_GLOBAL, "": os.RTLD_LOCAL}
-        # Another thread's import would wait for the system's loader with the lock in its hand.
-        _imp.acquire_lock()
-        try:
-            for name, scope in scopes.items():
-                dlopen(os.fsencode(folder / f"libtorch{name}{suffix}"), os.RTLD_NOW | scope)
-        finally:
-            _imp.release_lock()
+        for name, scope in scopes.items():
+            dlopen(os.fsencode(folder / f"libtorch{name}{suffix}"), os.RTLD_NOW | scope)
 
 
 class Collector:
     """Collects garbage when called, from the GUI thread, in place of Python's own collections.
 
     Those would destroy widgets on whichever thread set them off, and a full one walks the half
-    million objects that importing torch leaves behind. Those are frozen instead.
+    million objects that importing torch leaves behind, in 0.15 s. Those are frozen instead.
     """
 
     def __init__(self) -> None:
