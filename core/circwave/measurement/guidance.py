@@ -24,7 +24,7 @@ def guided(traced: Trace, result: BScanResult | None) -> Trace:
     thickness = max(float(np.quantile(traced.bruch - traced.ilm, 0.25)), 1.0)
     reach = max(round(EASING * len(columns)), 1)
     seen = smooth(np.interp(columns, guide.columns, guide.bruch), reach)
-    spread = np.interp(columns, guide.columns, np.minimum(guide.spread / thickness, 1), 1, 1)
+    spread = np.interp(columns, guide.columns, np.minimum(guide.spread / thickness, 1))
     apart = widen(abs(seen - traced.bruch) > AGREEING * thickness, reach)
     share = smooth(apart.astype(float), reach / 3).clip(0, 1) if apart.any() else 0
     afloat = np.interp(columns, guide.columns, guide.ilm) - traced.ilm > AFLOAT * thickness
