@@ -23,6 +23,10 @@ def graded(analyser, examples):
     return list(zip(examples, grade(analyser, (e.pixels() for e in examples)), strict=True))
 
 
+def usual_class(result):
+    return result.probabilities and max(result.probabilities, key=result.probabilities.get)
+
+
 def naming(analyser, data, kermany, octdl):
     holes = grade(analyser, findings.pictures_in(data / "holes"))
     sets = {"holes, Cirrus": (HOLE, holes)}
@@ -43,7 +47,12 @@ def naming(analyser, data, kermany, octdl):
             label: np.mean([likeliest(r) == label for e, r in pairs if e.label == label])
             for label in sorted({e.label for e, _ in pairs} & {"normal", "amd", "dme"})
         }
-        print(f"\n{title}: balanced {np.mean(list(recalls.values())):.1%}")
+        among_three = [
+            np.mean([usual_class(r) == label for e, r in pairs if e.label == label])
+            for label in recalls
+        ]
+        print(f"\n{title}: balanced {np.mean(list(recalls.values())):.1%}", end=", ")
+        print(f"choosing among three classes {np.mean(among_three):.1%}")
         for label in sorted({e.label for e, _ in pairs}):
             print(f"   {label}:", dict(Counter(r.label for e, r in pairs if e.label == label)))
         count(

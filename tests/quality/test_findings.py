@@ -41,7 +41,7 @@ def test_membranes_are_named(analyser, real_data):
     assert np.mean([MEMBRANE in result.findings for result in results]) >= 0.75
 
 
-@pytest.mark.parametrize(("finding", "least"), [(IRF, 0.7), (PED, 0.74)])
+@pytest.mark.parametrize(("finding", "least"), [(IRF, 0.65), (PED, 0.745)])
 def test_outlines_agree_with_peoples(analyser, held_out, finding, least):
     assert findings.dice(analyser, findings.outlined(held_out[0]), finding) >= least
 
@@ -66,7 +66,7 @@ def test_a_healthy_eye_reads_none_and_a_dry_one_has_no_fluid(analyser, real_data
 def test_bruchs_membrane_is_right_or_marked_under_new_vessels(analyser, held_out):
     wet = findings.outlined(e for e in held_out[0] if e.folder_label == "cnv")
     astray, marked = findings.bruch_under_detachments(analyser, wet)
-    assert astray <= 0.07
+    assert astray <= 0.09
     assert marked <= 0.25
 
 

@@ -57,7 +57,7 @@ def _window(scan: Scan, retina: Retina | None, runner: Runner) -> Preprocessed |
 def _read(windows: Sequence[Preprocessed], runner: Runner) -> list[Inspection]:
     predictions = runner.read(np.stack([window.image for window in windows])) if windows else ()
     return [
-        Inspection(window, screening.with_closure(prediction, window.retina))
+        Inspection(window, screening.with_clues(prediction, window))
         for window, prediction in zip(windows, predictions, strict=True)
     ]
 

@@ -8,7 +8,6 @@ from circwave.analysis.runner import Prediction
 from circwave.model.model import Model
 from circwave.networks.base import FAULTS
 from circwave.preprocessing.pipeline import Preprocessed
-from circwave.preprocessing.retina import Retina
 
 BLANK = "The picture is blank or too small to read."
 CIRCLE = "This is a circle scan round the optic disc, not a scan of the macula."
@@ -27,7 +26,10 @@ THINNEST = 12  # rows of retina; fewer cannot show a layer
 LEAST_GRAIN, MOST_GRAIN = 0.062, 1.5
 GRAINY = 1.15  # from here, noise can hide a cyst
 CLOSED = 0.1  # of the retina's thickness, between the two ends of a circle scan
-CLOSURE_ODDS = 5  # for a circle if its ends meet, and against one if they do not
+# What the network's odds are multiplied by. The ends of only one macular scan in thirty meet, and
+# next to no sound scan is grainier than `UNUSUAL_GRAIN`.
+CLOSED_ODDS, OPEN_ODDS, GRAIN_ODDS = 60, 0.2, 25
+UNUSUAL_GRAIN = 0.6
 
 
 def plain_fault(done: Preprocessed) -> str | None:
@@ -52,13 +54,16 @@ def _grain(window: NDArray[np.uint8]) -> float:
     return steps / max(float(layers.std(0).mean()), 1e-3)
 
 
-def with_closure(prediction: Prediction, retina: Retina) -> Prediction:
-    """A circle ends where it began. The network, which sees the scan flattened, cannot tell."""
+def with_clues(prediction: Prediction, done: Preprocessed) -> Prediction:
+    """Add what the network, which sees the scan flattened and denoised, cannot tell: that it ends
+    where it began, as a circle does, and how grainy it was."""
     if prediction.faults is None:
         return prediction
+    retina = done.retina
     gap = max(abs(line[0] - line[-1]) for line in (retina.surface, retina.band))
     odds = prediction.faults.copy()
-    odds[FAULTS.index("circle")] *= CLOSURE_ODDS ** (1 if gap < CLOSED * retina.thickness else -1)
+    odds[FAULTS.index("circle")] *= CLOSED_ODDS if gap < CLOSED * retina.thickness else OPEN_ODDS
+    odds[FAULTS.index("noisy")] *= GRAIN_ODDS if _grain(done.cropped) > UNUSUAL_GRAIN else 1
     return prediction._replace(faults=odds / odds.sum())
 
 
