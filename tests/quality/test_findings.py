@@ -86,6 +86,9 @@ def test_marks_and_curves_turn_no_verdict_into_another(analyser, held_out):
         ("pictures/curved.png", {"amd"}),
         ("pictures/noisy.png", {"dme", "uncertain", "ungradable"}),
         ("pictures/topcon-screenshot.jpg", {"normal", "uncertain", "ungradable"}),
+        ("false-colour/topcon/normal-17.jpg", {"normal"}),
+        ("false-colour/topcon/normal-22.jpg", {"normal", "uncertain"}),
+        ("false-colour/topcon/fluid-42.jpg", {"dme"}),
         ("disc/through-the-disc.jpg", {"ungradable"}),
     ],
 )

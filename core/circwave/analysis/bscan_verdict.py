@@ -49,6 +49,8 @@ def judge_bscan(
         doubt = UNFAMILIAR
     elif sureness < (limits.sure_of_normal if likeliest == NORMAL else limits.sure_of_disease):
         doubt = close_call(chances)
+    elif likeliest in others and _barely_abnormal(chances, signs, limits.sure_of_disease):
+        doubt = close_call(chances)
     else:
         doubt = None
 
@@ -79,6 +81,12 @@ def judge_bscan(
         poor=doubt in (POOR, TOO_GRAINY),
         guide=None if prediction.lines is None else layer_guide(prediction.lines, geometry),
     )
+
+
+def _barely_abnormal(chances: Mapping[str, float], signs: Mapping[str, float], sure: float) -> bool:
+    """The SVM weighs the rare classes up, so against normal it needs the network's sign too."""
+    second = sorted(chances, key=chances.__getitem__)[-2]
+    return second == NORMAL and max(signs.get(name, 1) for name in OTHER_DISEASES) < sure
 
 
 def completed(own: BScanResult, shipped: BScanResult, model: Model) -> BScanResult:
