@@ -49,11 +49,6 @@ def on_either_side(
     return ScreenLayout(fundus, bscan)
 
 
-def rows_without_captions(bscan: Grey) -> slice:
-    """A row of one colour parts a line of text from the picture, and never cuts a retina."""
-    return longest_run(np.ptp(bscan, axis=1) > PLAIN)
-
-
 def same_fundus(first: Grey, second: Grey) -> bool:
     """Whether two panels are one picture, apart from the line that marks the B-scan."""
     return bool((np.abs(first.astype(np.int16) - second) <= 12).mean() > 0.85)
