@@ -47,7 +47,9 @@ def judge_bscan(
         doubt = TOO_GRAINY
     elif prediction.ood_score > 1:
         doubt = UNFAMILIAR
-    elif sureness < (limits.sure_of_normal if likeliest == NORMAL else limits.sure_of_disease) or (likeliest in others and _barely_abnormal(chances, signs, limits.sure_of_disease)):
+    elif sureness < (limits.sure_of_normal if likeliest == NORMAL else limits.sure_of_disease) or (
+        likeliest in others and _barely_abnormal(chances, signs, limits.sure_of_disease)
+    ):
         doubt = close_call(chances)
     else:
         doubt = None
