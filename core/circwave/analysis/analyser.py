@@ -118,7 +118,7 @@ def _judged(
             results.append(BScanResult(index, UNGRADABLE, seen, retina=found))
             continue
         prediction = seen.prediction if screens else seen.prediction._replace(faults=None)
-        grainy = screens and screening.is_grainy(seen.window)
+        grainy = screens and seen.window.grain > screening.GRAINY
         result = judge_bscan(index, prediction, runner.model, seen.window.geometry, grainy)
         moved = None if seen.window.retina is retina else RetinaLines.of(seen.window.retina)
         results.append(replace(result, retina=found, relocated=moved))

@@ -1,9 +1,5 @@
 """Why a picture cannot be graded, in plain words."""
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
 from circwave.analysis.runner import Prediction
 from circwave.model.model import Model
 from circwave.networks.base import FAULTS
@@ -36,22 +32,9 @@ def plain_fault(done: Preprocessed) -> str | None:
     """What needs no network to see."""
     if done.retina.thickness < THINNEST:
         return "No retina was found, or it is too few pixels thick to read."
-    grain = _grain(done.cropped)
-    if grain > MOST_GRAIN:
+    if done.grain > MOST_GRAIN:
         return REASONS["noisy"]
-    return REASONS["blurred"] if grain < LEAST_GRAIN else None
-
-
-def is_grainy(done: Preprocessed) -> bool:
-    return _grain(done.cropped) > GRAINY
-
-
-def _grain(window: NDArray[np.uint8]) -> float:
-    """The step from one column to the next, over the contrast between layers."""
-    retina = window[len(window) * 5 // 16 : len(window) * 7 // 8]
-    steps = cv2.mean(cv2.absdiff(retina[:, 1:], retina[:, :-1]))[0]
-    layers = cv2.blur(window, (15, 3))[: len(window) * 7 // 8 : 2, ::8]
-    return steps / max(float(layers.std(0).mean()), 1e-3)
+    return REASONS["blurred"] if done.grain < LEAST_GRAIN else None
 
 
 def with_clues(prediction: Prediction, done: Preprocessed) -> Prediction:
@@ -63,7 +46,7 @@ def with_clues(prediction: Prediction, done: Preprocessed) -> Prediction:
     gap = max(abs(line[0] - line[-1]) for line in (retina.surface, retina.band))
     odds = prediction.faults.copy()
     odds[FAULTS.index("circle")] *= CLOSED_ODDS if gap < CLOSED * retina.thickness else OPEN_ODDS
-    odds[FAULTS.index("noisy")] *= GRAIN_ODDS if _grain(done.cropped) > UNUSUAL_GRAIN else 1
+    odds[FAULTS.index("noisy")] *= GRAIN_ODDS if done.grain > UNUSUAL_GRAIN else 1
     return prediction._replace(faults=odds / odds.sum())
 
 

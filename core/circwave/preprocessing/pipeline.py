@@ -1,8 +1,10 @@
 """One B-scan through preprocessing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,15 @@ class Preprocessed:
     contrast: tuple[int, int]  # the grey levels taken for black and white
     cropped: NDArray[np.uint8]
     image: NDArray[np.uint8]  # what the model is given
+
+    @cached_property
+    def grain(self) -> float:
+        """The step from one column to the next, over the contrast between layers."""
+        rows = len(self.cropped)
+        retina = self.cropped[rows * 5 // 16 : rows * 7 // 8]
+        steps = cv2.mean(cv2.absdiff(retina[:, 1:], retina[:, :-1]))[0]
+        layers = cv2.blur(self.cropped, (15, 3))[: rows * 7 // 8 : 2, ::8]
+        return steps / max(float(layers.std(0).mean()), 1e-3)
 
 
 def image_shape(method: Method) -> tuple[int, int]:
