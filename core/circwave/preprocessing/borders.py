@@ -35,12 +35,20 @@ def strip_borders(
         last = np.minimum(last, len(inside) - _black_depth(inside[::-1]))
     background = _background(inside, first, last)
 
-    cleaned = np.full(pixels.shape, background, np.uint8)
-    for row in range(bottom - top):
-        source, target = pixels[top + row][left:right], cleaned[top + row][left:right]
-        for column in range(right - left):
-            signal = (first[column] <= row) & (row < last[column])
-            target[column] = source[column] if signal else background
+    cleaned = np.empty(pixels.shape, np.uint8)
+    wedges_end, wedges_start = (first.max(), last.min()) if len(first) else (0, 0)
+    for row in range(len(pixels)):
+        source, target, depth = pixels[row][left:right], cleaned[row], np.int32(row - top)
+        for column in range(len(target)):
+            target[column] = background
+        target = target[left:right]
+        if wedges_end <= depth < wedges_start:
+            for column in range(len(source)):
+                target[column] = source[column]
+        elif top <= row < bottom:
+            for column in range(len(source)):
+                level, signal = source[column], (first[column] <= depth) & (depth < last[column])
+                target[column] = level if signal else background
 
     with_signal = np.flatnonzero(last > first)
     if len(with_signal) == 0:
@@ -115,7 +123,7 @@ def _white_depth(pixels: NDArray[np.uint8], white: float) -> NDArray[np.int32]:
     for column in range(columns):
         run, level = 0, 255.0
         while run < rows:
-            level += (pixels[run, column] - level) / 3  # a running mean bridges noise
+            level += (pixels[run, column] - level) * (1 / 3)  # a running mean bridges noise
             if level < white or (run == 0 and pixels[0, column] < white):
                 break
             run += 1

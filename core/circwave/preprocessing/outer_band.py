@@ -25,6 +25,7 @@ FIRST_INNER, BRIGHTEST_INNER, HAZIEST = 0.6, 0.9, 0.75
 NOISE = 0.45  # of full tissue; only what is brighter counts as tissue passed on the way down
 TOO_THIN, THIN = 10, 28  # rows over the band within which a surface is barred, and costly
 SHALLOW = 16  # rows under the surface within which a band is costly, as it may be the nerve fibres
+NO_BAND = np.float32(0.5)  # the cost over the surface and under the frame
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -37,13 +38,14 @@ def trace_retina(sums: NDArray[np.float32]) -> tuple[NDArray, NDArray, NDArray]:
     background, peak, tissue_share = _levels(level_strips(sums, 8 * strips, strips))
     rows = int(min(max(TISSUE_ROWS / tissue_share, FEWEST_ROWS), MOST_ROWS))
     brightness = _brightness(level_strips(sums, rows, columns), background, peak)
+    band_cost = _band_cost(brightness)
 
     # Contrast differs between scanners, so the second round uses the first's inner layers.
     vitreous, inner, band = 0.0, FIRST_INNER, np.full(COLUMNS, 2 * rows + 4 * MARGIN)
     for _ in range(2):
         cost = _surface_cost(brightness, vitreous, inner, band)
         surface = cheapest_path(cost, most_step, SURFACE_STEP_COST)
-        band = cheapest_path(_band_cost(brightness, surface), most_step, BAND_STEP_COST)
+        band = cheapest_path(_under(surface, band_cost), most_step, BAND_STEP_COST)
         vitreous, inner = _levels_above(brightness, band)
     strength = np.empty(COLUMNS, np.float32)
     for column in range(COLUMNS):
@@ -125,43 +127,67 @@ def _surface_cost(
     running = np.zeros(rows + 1, np.float32)
     passed = np.zeros(rows + 1, np.float32)
     floor, gain = np.float32(vitreous), np.float32(1.5 / (inner - vitreous))
+    single = np.float32  # a bare number would turn each sum into a slower double
     for column in range(columns):
-        total = beyond_noise = np.float32(0)
-        for row in range(rows):
-            tissue = (brightness[column, max(row, MARGIN + 1)] - floor) * gain
-            tissue = min(max(tissue, np.float32(0)), np.float32(1))
-            # Above the frame: as bright as a hazy vitreous, but darker than a retina cut off.
-            total += tissue if row > MARGIN else min(tissue, np.float32(0.7))
-            if row > MARGIN:
-                beyond_noise += max(tissue - np.float32(NOISE), np.float32(0))
-            running[row + 1], passed[row + 1] = total, beyond_noise
-        out, above, here = cost[column, 6:], running[2:], running[6:]
-        near, far, before = running[9:], running[14:], passed[4:]
         at_band = band[column] - 6
-        for row in range(MARGIN - 6, min(rows - 14, max(at_band - TOO_THIN, MARGIN))):
-            edge = (near[row] - here[row]) / 6 + (far[row] - here[row]) / 16
-            edge -= (here[row] - above[row]) / 4
-            too_close = np.float32(0.035) * max(THIN - (at_band - row), 0)
-            out[row] = np.float32(0.11) * min(before[row], np.float32(12)) + too_close - edge
+        first, last = MARGIN - 6, min(rows - 14, max(at_band - TOO_THIN, MARGIN))
+        line, total, beyond_noise = brightness[column], single(0), single(0)
+        # Above the frame: as bright as a hazy vitreous, but darker than a retina cut off.
+        outside = min(max((line[MARGIN + 1] - floor) * gain, single(0)), single(0.7))
+        for row in range(MARGIN + 1):
+            total += outside
+            running[row + 1] = total
+        inside, totals, excesses = line[MARGIN + 1 :], running[MARGIN + 2 :], passed[MARGIN + 2 :]
+        for row in range(last + 13 - MARGIN - 1):
+            tissue = min(max((inside[row] - floor) * gain, single(0)), single(1))
+            total += tissue
+            beyond_noise += max(tissue - single(NOISE), single(0))
+            totals[row], excesses[row] = total, beyond_noise
+        out, above, here = cost[column, first + 6 :], running[first + 2 :], running[first + 6 :]
+        near, far, before = running[first + 9 :], running[first + 14 :], passed[first + 4 :]
+        closeness = single(THIN - at_band + first)
+        for row in range(last - first):
+            edge = (near[row] - here[row]) / single(6) + (far[row] - here[row]) / single(16)
+            edge -= (here[row] - above[row]) / single(4)
+            too_close = single(0.035) * max(closeness + single(np.int32(row)), single(0))
+            out[row] = single(0.11) * min(before[row], single(12)) + too_close - edge
     return cost
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _band_cost(brightness: NDArray[np.float32], surface: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Cheap where it is bright, well under the surface, with nothing as bright further down.
+def _band_cost(brightness: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Cheap where it is bright, with nothing as bright further down.
 
     The last term tells the outer band from a thick nerve fibre layer and from exudates. Tissue is
     taken to go on below the frame, or the cut edge of a bright choroid would pass for the band.
     """
     columns, rows = brightness.shape
-    cost = np.full((columns, rows), np.float32(0.5))
+    cost = np.full((columns, rows), NO_BAND)
     last = rows - MARGIN - 2  # the lowest row that smoothing did not darken
+    line, deeper = np.empty(rows, np.float32), np.empty(rows, np.float32)
     for column in range(columns):
-        line = brightness[column]
-        deeper = np.float32(0)
-        for row in range(last, surface[column], -1):
-            deeper = max(deeper, line[min(row + 6, last)])
-            shallow = max(np.float32(1 - (row - surface[column]) / SHALLOW), np.float32(0))
-            ends_here = line[row] - line[min(row + 3, last)]
-            cost[column, row] = shallow + 0.7 * deeper - line[row] - 0.3 * ends_here
+        out, own, brightest = cost[column], brightness[column], np.float32(0)
+        for row in range(rows):
+            line[row] = own[row] if row < last else own[last]
+        for row in range(last + 6, 5, -1):
+            brightest = deeper[np.uint64(row - 6)] = max(brightest, line[np.uint64(row)])
+        under = line[3:]
+        for row in range(last + 1):
+            ends_here = line[row] - under[row]
+            out[row] = np.float32(0.7) * deeper[row] - line[row] - np.float32(0.3) * ends_here
+    return cost
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _under(surface: NDArray[np.int64], band_cost: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The band's cost, given that it lies well under the surface."""
+    columns, rows = band_cost.shape
+    cost = band_cost.copy()
+    for column in range(columns):
+        out, top = cost[column], surface[column]
+        for row in range(top + 1):
+            out[row] = NO_BAND
+        shallow = out[top + 1 : min(top + SHALLOW, rows - MARGIN - 1)]
+        for row in range(len(shallow)):
+            shallow[row] += np.float32(1 - (row + 1) / SHALLOW)
     return cost

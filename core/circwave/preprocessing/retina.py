@@ -11,7 +11,7 @@ from circwave.foreground import give_way
 from circwave.preprocessing.baseline import fit_baseline
 from circwave.preprocessing.borders import strip_borders
 from circwave.preprocessing.outer_band import COLUMNS, trace_retina
-from circwave.preprocessing.sampling import column_sums
+from circwave.preprocessing.sampling import column_sums, halved
 
 WIDTH = 2 * COLUMNS
 SMALLEST = 32  # rows and columns of signal
@@ -82,8 +82,10 @@ def _without_borders(
 def narrowed(pixels: NDArray[np.uint8], width: int) -> NDArray[np.uint8]:
     """Resize the rows alone, averaging when they shrink."""
     rows, columns = pixels.shape
-    # Halving with linear interpolation is an exact mean, and much faster than INTER_AREA.
-    steps = max(ceil(log2(columns / width) - 0.1), 1)
-    for step in reversed(range(steps)):
-        pixels = cv2.resize(pixels, (width << step, rows))  # type: ignore[assignment]
+    # Halving is an exact mean, and much faster than INTER_AREA.
+    widest = width << max(ceil(log2(columns / width) - 0.1), 1)
+    if columns != widest:
+        pixels = cv2.resize(pixels, (widest // 2, rows))  # type: ignore[assignment]
+    while pixels.shape[1] > width:
+        pixels = halved(np.ascontiguousarray(pixels))
     return pixels

@@ -5,6 +5,19 @@ from numba import njit
 from numpy.typing import NDArray
 
 
+@njit(cache=True, nogil=True)
+def halved(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The mean of each pair of columns."""
+    rows, columns = pixels.shape
+    half = np.empty((rows, columns // 2), np.uint8)
+    for row in range(rows):
+        source, target = pixels[row], half[row]
+        for column in range(len(target)):
+            pair = np.uint16(source[2 * column]) + np.uint16(source[2 * column + 1])
+            target[column] = (pair + 1) >> 1
+    return half
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def column_sums(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Element (r, c) is the sum of the first r rows of column c."""
@@ -20,24 +33,27 @@ def column_sums(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def level_strips(sums: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:
-    """The whole picture at another size, indexed (column, row). `columns` divides its width."""
+    """The whole picture at another size, indexed (column, row). Its width is `columns` times a
+    power of two."""
     height, group = sums.shape[0] - 1, sums.shape[1] // columns
     strips = np.empty((columns, rows), np.float32)
-    previous = np.zeros(columns, np.float32)
-    line = np.empty(sums.shape[1], np.float32)
+    previous, line = np.zeros(columns, np.float32), np.empty(sums.shape[1], np.float32)
     to_mean = np.float32(rows / (height * group))
     for row in range(rows):
         edge = (row + 1) * height / rows
         whole = min(int(edge), height - 1)
         above, below, part = sums[whole], sums[whole + 1], np.float32(edge - whole)
-        for column in range(len(line)):
-            line[column] = above[column] + part * (below[column] - above[column])
+        width = len(line) // 2
+        for pair in range(width):
+            upper = above[2 * pair] + above[2 * pair + 1]
+            line[pair] = upper + part * (below[2 * pair] + below[2 * pair + 1] - upper)
+        while width > columns:
+            width //= 2
+            for pair in range(width):
+                line[pair] = line[2 * pair] + line[2 * pair + 1]
         for column in range(columns):
-            total = np.float32(0)
-            for member in range(group):
-                total += line[column * group + member]
-            strips[column, row] = (total - previous[column]) * to_mean
-            previous[column] = total
+            strips[column, row] = (line[column] - previous[column]) * to_mean
+            previous[column] = line[column]
     return strips
 
 
