@@ -42,5 +42,5 @@ def resize(bands: Tensor, shape: tuple[int, int]) -> Tensor:
 def magnitude(coefficients: Tensor) -> Tensor:
     """`abs` without its guard against overflow, which costs more than the FFT."""
     give_way()
-    real, imaginary = coefficients.real, coefficients.imag
-    return (real * real).addcmul_(imaginary, imaginary).sqrt_()
+    real, imaginary = torch.view_as_real(coefficients).square().unbind(-1)
+    return (real + imaginary).sqrt_()

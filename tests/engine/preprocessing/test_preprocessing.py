@@ -110,16 +110,19 @@ def test_any_picture_gives_a_window_or_nothing(rows, columns, brightest, seed):
 
 
 def test_non_local_means_follows_its_definition():
-    image = 0.2 * torch.rand(1, 14, 18, generator=torch.Generator().manual_seed(0))
-    plain, (row, column) = image[0].numpy(), (6, 8)
+    images = 0.2 * torch.rand(3, 6, 7, generator=torch.Generator().manual_seed(0))
+    denoised = non_local_means(images, 0.08)
+    padded = np.pad(images, ((0, 0), (3, 3), (3, 3)), "reflect")
 
-    def patch(r, c):
-        return plain[r - 1 : r + 2, c - 1 : c + 2]
+    def patch(image, r, c):
+        return padded[image, r - 1 : r + 2, c - 1 : c + 2]
 
-    near = list(product(range(row - 1, row + 2), range(column - 2, column + 3)))
-    weights = [np.exp(-np.mean((patch(*at) - patch(row, column)) ** 2) / 0.08**2) for at in near]
-    expected = np.average([plain[at] for at in near], weights=weights)
-    assert float(non_local_means(image, 0.08)[0, row, column]) == pytest.approx(expected, abs=1e-6)
+    for image, row, column in product(range(3), range(3, 9), range(3, 10)):
+        near = list(product([image], range(row - 1, row + 2), range(column - 2, column + 3)))
+        distances = [np.mean((patch(*at) - patch(image, row, column)) ** 2) for at in near]
+        weights = np.exp(-np.array(distances) / 0.08**2)
+        expected = np.average([padded[at] for at in near], weights=weights)
+        assert float(denoised[image, row - 3, column - 3]) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("rows_below", [10, 20, 30])
