@@ -30,7 +30,7 @@ def start(environment: Environment, arguments: list) -> int:
     # -P: the current folder may well hold one named circwave, which would hide the package.
     circwave = [str(environment.python), "-P", "-m", "circwave_gui"]
     if set_up(environment, "."):
-        print("Checking the installation, which also compiles its kernels.", flush=True)
+        print("Checking the installation.", flush=True)
         subprocess.run([*circwave, "--self-test"])
     return subprocess.run([*circwave, *arguments]).returncode
 

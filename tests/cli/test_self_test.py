@@ -7,9 +7,12 @@ THEN_NAME_UNUSED_KERNELS = """
 import sys
 from circwave_gui.cli import main
 status = main(sys.argv[1:])
-from circwave.pipeline.kernels import shares
-kernels = [kernel for share in shares() for kernel, _ in share]
-print("Unused:", [kernel.__name__ for kernel in kernels if not kernel.signatures])
+from numba.core.dispatcher import Dispatcher
+from circwave.pipeline.kernels import compile_kernels
+unused, compile = [], Dispatcher.compile
+Dispatcher.compile = lambda kernel, types: unused.append(kernel) or compile(kernel, types)
+compile_kernels()
+print("Unused:", unused)
 sys.exit(status)
 """
 

@@ -4,6 +4,7 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from functools import partial
 
 from tests.shipped.conftest import ROOT
 
@@ -30,5 +31,7 @@ def test_the_wheel_holds_every_file_and_works_outside_the_checkout(tmp_path):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("platlib"))
     variables = os.environ | {"CIRCWAVE_DATA_DIR": str(tmp_path / "data")}
     command = [new / "bin" / "circwave", "--self-test"]
-    subprocess.run(command, cwd=tmp_path, env=variables, check=True, timeout=400)
-    assert any(packages.glob("circwave/**/*.nbc")), "it ran the checkout's code"
+    run = partial(subprocess.check_output, cwd=tmp_path, text=True, timeout=400)
+    printed = run(command, env=variables | {"NUMBA_DEBUG_CACHE": "1"})
+    assert f"data loaded from '{packages}" in printed, "it ran the checkout's code"
+    assert "data saved" not in printed, "the wheel lacked a compiled kernel"

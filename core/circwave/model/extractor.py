@@ -30,8 +30,7 @@ class Extractor(nn.Module):
 
     def bands(self, images: Tensor) -> Tensor:
         """(image, band, row, column), at the network's `input_shape`."""
-        bands = self.transform.resized_bands(self.denoised(images), self.network.input_shape)
-        return bands.contiguous(memory_format=torch.channels_last)
+        return self.transform.resized_bands(self.denoised(images), self.network.input_shape)
 
     def forward(self, images: Tensor) -> Activations:
         return self.network(self.bands(images))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
+from circwave.foreground import give_way
 from circwave.model.svm import Svm
 from circwave.networks.base import Activations
 
@@ -24,6 +25,7 @@ def grad_cam(
     An RBF kernel is level in the midst of a class, so the gradient at the end alone leaves
     the plainest disease without a map.
     """
+    give_way()
     count, channels = activations.maps.shape[:2]
     own = activations.features.detach().float()
     path = own[:, None] * (torch.arange(1, steps + 1, device=own.device)[:, None] / steps)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from circwave.findings import OUTLINED
+from circwave.foreground import give_way
 from circwave.model.extractor import Extractor
 from circwave.model.gradcam import grad_cam
 from circwave.model.svm import Svm
@@ -99,7 +100,8 @@ class Model(nn.Module):
 def _outlines(activations: Activations) -> tuple[Tensor | None, Tensor | None]:
     if activations.lesions is None or activations.layers is None:
         return None, None
-    lesions = activations.lesions.contiguous().softmax(1)[:, 1:].mul_(255).round_()
+    give_way()
+    lesions = activations.lesions.softmax(1)[:, 1:].mul_(255).round_()
     under = activations.layers.sigmoid()
     rows_in_cell = lesions.shape[2] / under.shape[2]
     lines = torch.stack([(1 - under).sum(2), (under * (1 - under)).sum(2)], 2) * rows_in_cell

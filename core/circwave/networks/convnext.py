@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, layer_norm, pixel_unshuffle
+from torch.nn.functional import conv2d, pixel_unshuffle
 
 from circwave.foreground import give_way
 from circwave.networks.evidence import EvidenceNetwork
+from circwave.networks.fused import biased_gelu, channel_norm
 from circwave.networks.parts import pointwise
 
 EXPANSION = 4  # of the channels within a block, as published
@@ -67,7 +68,7 @@ class _ChannelNorm(nn.LayerNorm):
         super().__init__(width, eps=1e-6)
 
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        return channel_norm(input, self.weight, self.bias, self.eps)
 
 
 class _Gelu(nn.GELU):
@@ -104,24 +105,20 @@ class Block(nn.Module):
 
 
 class FoldedBlock(nn.Module):
-    """A block for inference, with its scales in its weights. It works on the maps in place."""
+    """A block for inference, with its gain in its weights. It works on the maps in place."""
 
     def __init__(self, block: Block) -> None:
         super().__init__()
-        self.conv_dw, self.eps = block.conv_dw, block.norm.eps
+        self.conv_dw, self.norm = block.conv_dw, block.norm
         widen, widen_bias, narrow, narrow_bias = (p.squeeze() for p in block.mlp.parameters())
-        self.widen = nn.Buffer((widen * block.norm.weight).T.contiguous())
-        self.widen_bias = nn.Buffer(widen_bias + widen @ block.norm.bias)
+        self.widen, self.widen_bias = nn.Buffer(widen.T.contiguous()), nn.Buffer(widen_bias)
         self.narrow = nn.Buffer((narrow.T * block.gamma).contiguous())
         self.narrow_bias = nn.Buffer(narrow_bias * block.gamma)
 
     def forward(self, maps: Tensor) -> Tensor:
-        mixed = self.conv_dw(maps).permute(0, 2, 3, 1).flatten(0, 2)
+        mixed = self.norm(self.conv_dw(maps)).permute(0, 2, 3, 1).flatten(0, 2)
+        hidden = biased_gelu(mixed @ self.widen, self.widen_bias)
         give_way()
-        mixed = layer_norm(mixed, mixed.shape[1:], eps=self.eps)
-        hidden = torch.addmm(self.widen_bias, mixed, self.widen)
-        give_way()
-        torch.ops.aten.gelu_(hidden)
         cells = maps.permute(0, 2, 3, 1).contiguous()
         cells.view(mixed.shape).addmm_(hidden, self.narrow).add_(self.narrow_bias)
         return cells.permute(0, 3, 1, 2)

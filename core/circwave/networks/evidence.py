@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from circwave.networks.base import FAULTS, SIGNS, Activations, Network
+from circwave.networks.fused import channels_last, joined
 from circwave.networks.outliner import Outliner
-from circwave.networks.parts import doubled, mixing, normalised
+from circwave.networks.parts import mixing, normalised
 
 FIRST_FAULTS, FIRST_SIGNS = 7, 2  # those that need no outlining network
 
@@ -43,11 +44,10 @@ class EvidenceNetwork(Network):
         raise NotImplementedError
 
     def forward(self, bands: Tensor) -> Activations:
-        bands = self.norm(bands)
+        bands = channels_last(self.norm(bands))
         fine, middle, coarse = self.scales(bands)
-        context = self.from_middle(middle).add_(doubled(self.from_coarse(coarse))).relu_()
-        maps = self.from_fine(fine).add_(doubled(self.merge(context))).relu_()
-        maps = self.evidence(maps).relu_()
+        context = joined(self.from_middle(middle), self.from_coarse(coarse))
+        maps = self.evidence(joined(self.from_fine(fine), self.merge(context))).relu_()
         summary = _peak_and_mean(coarse)
         faults, signs = self.screen(summary).split(FIRST_FAULTS, 1)
         if self.outliner is None:

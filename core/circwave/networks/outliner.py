@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import pixel_shuffle
 
 from circwave.findings import OUTLINED
+from circwave.networks.fused import joined
 from circwave.networks.parts import doubled, mixing, normalised, pointwise
 
 NOTHING_AT_FIRST = 4.0  # log-odds of no lesion in an untrained network: lesions are rare
@@ -33,11 +34,20 @@ class Outliner(nn.Module):
 
     def forward(self, bands: Tensor, fine: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         """Logits, as `Activations.lesions` and `Activations.layers` describe them."""
-        wide = self.from_fine(fine).add_(doubled(self.from_context(context))).relu_()
-        narrow = self.from_bands(bands).add_(doubled(self.narrow(wide))).relu_()
-        lesions = self.lesions(self.sharpen(narrow).relu_())
+        wide = joined(self.from_fine(fine), self.from_context(context))
+        narrow = joined(self.from_bands(bands), self.narrow(wide))
+        lesions = self._pixels(self.sharpen(narrow).relu_())
         # A line is a step in its map, so the logits must be able to grow large quickly.
-        return pixel_shuffle(lesions, 2), doubled(4 * self.layers(wide).contiguous())
+        return lesions, doubled(4 * self.layers(wide).contiguous())
+
+    def _pixels(self, cells: Tensor) -> Tensor:
+        """`pixel_shuffle` of `self.lesions`, in half the time."""
+        count, _, rows, columns = cells.shape
+        weight, bias = self.lesions.parameters()
+        weights = weight.flatten(1).expand(count, -1, -1)
+        answers = torch.baddbmm(bias[:, None], weights, cells.flatten(2))
+        left, right = answers.view(count, -1, 2, 2, rows, columns).permute(3, 0, 1, 4, 2, 5)
+        return torch.stack([left, right], -1).view(count, -1, 2 * rows, 2 * columns)
 
 
 def _smoothing(before: int, after: int) -> nn.Sequential:

@@ -121,12 +121,9 @@ class Pipeline:
 
 
 def load_analyser(model: str | Path | None, device: str) -> "Analyser":
-    from circwave.pipeline.kernels import compiling_kernels
+    from circwave.analysis import Analyser
 
-    with compiling_kernels():
-        from circwave.analysis import Analyser
-
-        return Analyser(model, device)
+    return Analyser(model, device)
 
 
 def saved_adjustments(saved: "SavedScan | None") -> Adjustments | None:

@@ -67,7 +67,7 @@ def lesion_loss(logits: Tensor, labels: Tensor, outlines: Tensor) -> Tensor:
     known = _has(labels, bits.LESION_KNOWN)
     values = torch.arange(logits.shape[1], dtype=labels.dtype, device=labels.device)
     truth = ((labels & bits.LESION)[:, None] == values[:, None, None]) * known
-    log_chances = logits.contiguous().log_softmax(1)
+    log_chances = logits.log_softmax(1)
     chances, inside = log_chances[:, 1:].exp() * known, truth[:, 1:]
     weight = torch.where(outlines == OutlineQuality.POLYGONS, POLYGON_WEIGHT, 1.0)
     shared, total = (weight @ area.sum((2, 3)) for area in (chances * inside, chances + inside))
