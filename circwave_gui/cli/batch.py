@@ -23,7 +23,7 @@ Record = dict[str, Any]
 Group = list[tuple[str, "Series"]]
 
 # Single pictures are handed over this many at a time, so that a network sees full batches.
-GROUP_BSCANS = 32
+GROUP_BSCANS = 64
 GROUP_PIXELS = 2**25
 
 

@@ -14,7 +14,7 @@ from circwave.analysis.bscan_verdict import completed, judge_bscan, settled
 from circwave.analysis.explanation import explain
 from circwave.analysis.eye_verdict import judge_eye
 from circwave.analysis.inspection import Place, inspect, locate
-from circwave.analysis.parallel import parallel_map, thread_count
+from circwave.analysis.parallel import even_batches, parallel_map
 from circwave.analysis.runner import Runner
 from circwave.devices import choose_device, device_name
 from circwave.foreground import give_way
@@ -25,7 +25,7 @@ from circwave.preprocessing.retina import Retina, RetinaLines
 from circwave.results import UNGRADABLE, Analysis, BScanResult, Explanation
 from circwave.scan import Scan
 
-BATCH = 6  # B-scans for one thread; more would push their maps out of its cache
+BATCH = 8  # B-scans for one thread; more gain little, and would keep the first results waiting
 
 
 class Analyser:
@@ -88,8 +88,7 @@ class Analyser:
     def _graded(
         self, places: Sequence[Place], heatmaps: bool, cancelled: Callable[[], bool] | None = None
     ) -> Iterator[list[BScanResult]]:
-        size = min(BATCH, -(-len(places) // thread_count())) or 1
-        batches = (places[start : start + size] for start in range(0, len(places), size))
+        batches = even_batches(places, BATCH)
         wanted = takewhile(lambda _: not (cancelled and cancelled()), batches)
         spread = map if len(places) == 1 else parallel_map  # one B-scan does not wait for the pool
         return spread(partial(self._grade, heatmaps=heatmaps), wanted)

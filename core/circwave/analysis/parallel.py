@@ -5,9 +5,10 @@ for each other badly on a busy machine.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from math import ceil
 from threading import Barrier, Lock
 from typing import TypeVar
 
@@ -32,6 +33,14 @@ def parallel_map(work: Callable[[Item], Output], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
     for future in pending:
         yield future.result()
+
+
+def even_batches(items: Sequence[Item], most: int) -> Iterator[Sequence[Item]]:
+    """As many for each thread, and of about one size, so that the threads end together."""
+    threads = thread_count()
+    count = min(ceil(len(items) / (most * threads)) * threads, len(items))
+    for number in range(count):
+        yield items[number * len(items) // count : (number + 1) * len(items) // count]
 
 
 def thread_count() -> int:
