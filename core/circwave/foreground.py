@@ -4,7 +4,7 @@ A thread's priority is not enough: the window also waits for Python's lock, hund
 frame. Without a window, nothing here ever waits.
 """
 
-from threading import Event
+from threading import Event, current_thread, main_thread
 from time import monotonic
 
 LONGEST_S = 0.04  # a window that stays busy does not stop the work
@@ -26,5 +26,5 @@ def idle() -> None:
 
 def give_way(*_: object) -> None:
     """For workers to call every millisecond or few. It serves as a module's hook too."""
-    if not _idle.is_set():
+    if not _idle.is_set() and current_thread() is not main_thread():  # which draws
         _idle.wait(_deadline - monotonic())

@@ -30,3 +30,9 @@ def test_a_window_that_stays_busy_does_not_hold_it_again(monkeypatch):
         done = wait([pool.submit(foreground.give_way)], 30).done
         foreground.idle()
     assert done
+
+
+def test_the_thread_that_draws_never_waits_for_itself(monkeypatch):
+    monkeypatch.setattr(foreground._idle, "wait", lambda _: pytest.fail("it waited"))
+    foreground.busy()
+    foreground.give_way()

@@ -5,6 +5,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from circwave.foreground import give_way
 from circwave.model.extractor import Extractor
 from circwave.preprocessing import window
 from circwave.preprocessing.geometry import Geometry
@@ -32,6 +33,7 @@ def explain(
     for line, colour in ((retina.band, BAND_COLOUR), (retina.baseline, BASELINE_COLOUR)):
         points = np.column_stack([across, line]).round().astype(np.int32)
         cv2.polylines(traced, [points], False, colour, max(len(pixels) // 220, 1), cv2.LINE_AA)
+    give_way()
     level = float(np.median(retina.baseline))
     levelled = window.geometry_of(retina, level, len(pixels) - level).from_scan(
         normalised, pixels.shape
@@ -55,6 +57,7 @@ def explain(
 
 def shown(band: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Fill the grey scale; a signed band has its zero at mid-grey."""
+    give_way()
     sample = np.abs(band[2:-2:2, 2:-2:3]).ravel()  # the periodic edges would set the scale
     rank = int(0.995 * (len(sample) - 1))
     scaled = band / max(float(np.partition(sample, rank)[rank]), 1e-6)

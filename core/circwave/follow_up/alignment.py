@@ -1,6 +1,6 @@
 """Which place at one visit is which at another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class Alignment:
     reason: str | None = None  # why nothing better was used, as a sentence
     turn: complex = 1
     offset: complex = 0
+    _places: dict[int, Place] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def refused(self) -> bool:
@@ -100,6 +101,13 @@ class Alignment:
         """
         if self.refused:
             return None
+        if column is not None:
+            return self._place_before(bscan, column)
+        if bscan not in self._places:  # a frame asks several times
+            self._places[bscan] = self._place_before(bscan, None)
+        return self._places[bscan]
+
+    def _place_before(self, bscan: int, column: float | None) -> Place:
         here, there = self.after.layout, self.before.layout
         (count, _, width), (old_count, _, old_width) = self.after.shape, self.before.shape
         along = 0.5 if column is None else column / max(width - 1, 1)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.foreground import give_way
 from circwave.measurement.layout import Point
 from circwave.measurement.thickness_map import ThicknessMap
 
@@ -20,12 +21,14 @@ class PackedMap:
 
     @classmethod
     def of(cls, full: ThicknessMap) -> "PackedMap":
+        give_way()
         levels = np.nan_to_num(np.rint(full.values).clip(0, 2**16 - 2) + 1)
         levels = levels.astype(np.uint16 if levels.max() > 255 else np.uint8)
         png = cv2.imencode(".png", levels, [cv2.IMWRITE_PNG_COMPRESSION, 6])[1].tobytes()
         return cls(png, (float(full.origin[0]), float(full.origin[1])), float(full.step))
 
     def unpacked(self) -> ThicknessMap:
+        give_way()
         levels = np.asarray(cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_UNCHANGED))
         values = np.where(levels == 0, np.nan, levels - 1.0).astype(np.float32)
         return ThicknessMap(values, self.origin, self.step)
@@ -33,10 +36,10 @@ class PackedMap:
 
 def halved(full: ThicknessMap) -> ThicknessMap:
     """On a lattice twice as coarse. A map made from B-scans has an even number of points."""
-    height, width = full.values.shape
-    blocks = full.values.reshape(height // 2, 2, width // 2, 2)
-    known = (~np.isnan(blocks)).sum(axis=(1, 3))
-    means = np.nansum(blocks, axis=(1, 3)) / np.where(known >= 2, known, np.nan)
+    give_way()
+    corners = np.stack([full.values[y::2, x::2] for y in (0, 1) for x in (0, 1)])
+    known = (~np.isnan(corners)).sum(axis=0)
+    means = np.nansum(corners, axis=0) / np.where(known >= 2, known, np.nan)
     x, y = (place + full.step / 2 for place in full.origin)
     return ThicknessMap(means.astype(np.float32), (x, y), 2 * full.step)
 
@@ -49,6 +52,7 @@ def lattice(of: ThicknessMap) -> NDArray[np.complexfloating]:
 
 def sampled(source: ThicknessMap, places: NDArray[np.complexfloating]) -> NDArray[np.float32]:
     """Interpolated at places x + iy. NaN off the map, and where most of what is near is unknown."""
+    give_way()
     at = (places - complex(*source.origin)) / source.step
     x, y = at.real.astype(np.float32), at.imag.astype(np.float32)
     known = (~np.isnan(source.values)).astype(np.float32)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circwave.follow_up.maps import lattice, sampled
+from circwave.foreground import give_way
 from circwave.measurement.thickness_map import ThicknessMap
 
 COARSE = 4  # points of a tracing in one of the coarse copy
@@ -48,6 +49,7 @@ def _coarsely(first: ThicknessMap, second: ThicknessMap) -> Fit:
     target, middle = _spectrum(other), (len(one) - 1) / 2
     best = (-np.inf, 0.0, 0j)
     for angle in ANGLES:
+        give_way()
         turning = cv2.getRotationMatrix2D((middle, middle), -angle, 1)
         turned = _spectrum(cv2.warpAffine(one, turning, one.shape))
         product = cv2.mulSpectrums(target, turned, 0, conjB=True)
@@ -81,6 +83,7 @@ def _by_patches(first: ThicknessMap, second: ThicknessMap, guess: Fit) -> Fit:
     starts = range(len(one) % PATCH // 2, len(one) - PATCH + 1, PATCH)
     for top in starts:
         for left in starts:
+            give_way()
             box = np.s_[top : top + PATCH, left : left + PATCH]
             if shared[box].mean() < 0.8 or one[box].std() < 0.4:
                 continue

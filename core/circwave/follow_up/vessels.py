@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.foreground import give_way
 from circwave.measurement.layout import Layout
 from circwave.measurement.thickness_map import ThicknessMap
 from circwave.scan import Fundus
@@ -38,9 +39,11 @@ def trace_vessels(fundus: Fundus, layout: Layout) -> Vessels | None:
     if placed is None:
         return None
     grey, seen, origin = placed
+    give_way()
     weight = seen.astype(np.float32)
     surround = _mean(grey * weight) / np.maximum(_mean(weight), 1e-3)
     smooth = cv2.GaussianBlur(weight * (grey / np.maximum(surround, 8) - 1), (0, 0), WIDTH / STEP)
+    give_way()
     xx, yy, xy = (cv2.Sobel(smooth, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
     mean, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
     ridges = mean + spread - abs(mean - spread)
@@ -49,6 +52,7 @@ def trace_vessels(fundus: Fundus, layout: Layout) -> Vessels | None:
     usual = float(np.median(spread[inside])) if inside.any() else 0
     if usual <= 0:
         return None
+    give_way()
     plain = np.where(inside, ridges / usual, 0)
     levels = np.rint(LEVELS * np.tanh((plain - OVER_NOISE / 2).clip(0) / (2 * OVER_NOISE)))
     values = np.where(inside, levels, np.nan).astype(np.float32)
@@ -94,6 +98,7 @@ def _placed(fundus: Fundus, layout: Layout) -> tuple[NDArray, NDArray, tuple[flo
 
 
 def _is_clear(lines: NDArray[np.bool_]) -> bool:
+    give_way()
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(lines.astype(np.uint8))
     long = np.hypot(boxes[:, 2], boxes[:, 3]) * STEP >= SHORTEST_VESSEL
     return bool((long[labels.astype(np.intp)] & lines).sum() >= LEAST_VESSELS * lines.size)

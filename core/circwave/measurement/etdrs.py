@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.foreground import give_way
 from circwave.measurement.layout import Point
 from circwave.measurement.thickness_map import STEP, ThicknessMap
 from circwave.scan import Eye
@@ -38,6 +39,7 @@ class Grid:
 
     @classmethod
     def on(cls, thickness: ThicknessMap, centre: Point, letters: dict[str, str]) -> "Grid":
+        give_way()
         samples = thickness.at(centre[0] + _OFFSETS, centre[1] + _OFFSETS[:, None])
         return cls(centre, letters, samples, zones_of(samples, letters))
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circwave.findings import OUTLINED
+from circwave.foreground import give_way
 from circwave.masks import Mask
 from circwave.measurement.adjustments import Strike
 from circwave.measurement.etdrs import RADII
@@ -140,6 +141,7 @@ def _why_no_volume(scan: Scan, layout: Layout | None, masks: Sequence[Mask | Non
 
 def _depths(masks: Sequence[Mask | None], finding: str, width: int) -> NDArray[np.float32]:
     """(B-scan, column), in rows; NaN beyond the ends of a B-scan's signal."""
+    give_way()
     blank = np.zeros(width, np.float32)
     return np.stack([mask.depths(finding) if mask else blank for mask in masks])
 
@@ -161,6 +163,7 @@ def _regions(
 def _volume(nl: NDArray, gaps: NDArray[np.bool_], inside: NDArray[np.bool_] | None) -> Volume:
     if inside is None or not inside.any():
         return Volume(None)
+    give_way()
     found, ungraded = float(nl[inside].sum()), float(gaps[inside].mean())
     if ungraded and (ungraded > MOST_UNGRADED or not found):
         return Volume(None)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.foreground import give_way
 from circwave.measurement.layout import Point
 from circwave.measurement.thickness_map import ThicknessMap
 
@@ -39,6 +40,7 @@ def find_fovea(thickness: ThicknessMap, inner: ThicknessMap, middle: Point) -> P
 
 def _below_rim(values: NDArray, step: float) -> NDArray:
     """(direction, y, x): how far each point lies below its rim, in eight directions."""
+    give_way()
     known = (~np.isnan(values)).astype(np.float32)
     weight = cv2.GaussianBlur(known, (0, 0), BLUR / step)
     blurred = cv2.GaussianBlur(np.nan_to_num(values), (0, 0), BLUR / step)

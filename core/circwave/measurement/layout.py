@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from circwave.foreground import give_way
 from circwave.scan import Pattern, Scan
 
 Point = tuple[float, float]
@@ -72,8 +73,10 @@ class Layout:
         x, y = np.broadcast_arrays(x, y)
         if self.pattern is None:
             return np.full(x.shape, np.nan, np.float32)
+        give_way()
         between = self._between_rows if self.pattern == Pattern.RASTER else self._between_spokes
         bscans, along, share, inside = between(x, y, reach)
+        give_way()
         columns = along * (values.shape[1] - 1)
         found = values[bscans, np.rint(columns).astype(int).clip(0, values.shape[1] - 1)]
         found = np.where((along >= -END_SLACK) & (along <= 1 + END_SLACK), found, np.nan)
@@ -86,8 +89,10 @@ class Layout:
         normal = self.directions[0, ::-1] * (-1, 1)
         across = x * normal[0] + y * normal[1]
         bscans, share, gap = _bracket(self.ends.mean(axis=1) @ normal, across)
-        start, direction = self.ends[bscans, 0], self.directions[bscans]
-        along = (x - start[..., 0]) * direction[..., 0] + (y - start[..., 1]) * direction[..., 1]
+        give_way()
+        lines = np.vstack([self.ends[:, 0].T, self.directions.T])
+        start_x, start_y, way_x, way_y = lines.take(bscans, axis=1)
+        along = (x - start_x) * way_x + (y - start_y) * way_y
         inside = (share >= 0) & (share <= 1) & (np.minimum(share, 1 - share) * gap <= reach)
         return bscans, along / self._lengths[bscans], share, inside
 

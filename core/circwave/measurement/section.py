@@ -34,12 +34,13 @@ class Section:
 
     def along(self, line: NDArray, first: int, last: int) -> NDArray[np.float32]:
         """The strip from `first` up to `last` rows under a line, straightened: (column, row)."""
-        give_way()  # every step of the tracing starts here
+        give_way()
         return straightened(self.image, line.astype(np.float64, copy=False), first, last)
 
     def level(self, line: NDArray, first: int, last: int) -> NDArray[np.float32]:
         """That strip's mean in each column."""
-        return self.along(line, first, last) @ np.full(last - first, 1 / (last - first), np.float32)
+        give_way()
+        return _mean_along(self.image, line.astype(np.float64, copy=False), first, last)
 
     def columns_in_scan(self, values: NDArray) -> NDArray:
         """From a value for each column of the section to one for each of the B-scan."""
@@ -110,7 +111,7 @@ def _stretch(values: NDArray, count: int) -> NDArray:
     return np.interp(places, np.arange(len(values)), values)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, fastmath=True)
 def straightened(
     image: NDArray[np.float32], line: NDArray[np.float64], first: int, last: int
 ) -> NDArray[np.float32]:
@@ -127,3 +128,19 @@ def straightened(
                 for row in range(stop - start):
                     target[row] += weight * source[row]
     return strip
+
+
+@njit(cache=True, fastmath=True)
+def _mean_along(
+    image: NDArray[np.float32], line: NDArray[np.float64], first: int, last: int
+) -> NDArray[np.float32]:
+    """Of the `straightened` strip, in which only the two end rows count in part."""
+    columns, rows = image.shape
+    means = np.empty(columns, np.float32)
+    for column in range(columns):
+        whole = floor(line[column])
+        part, top, bottom, total = line[column] - whole, whole + first, whole + last, 0.0
+        for row in range(max(top, 0), min(bottom + 1, rows)):
+            total += image[column, row] * (1 - part if row == top else part if row == bottom else 1)
+        means[column] = total / (last - first)
+    return means

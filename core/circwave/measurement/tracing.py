@@ -4,12 +4,14 @@ Each is the steepest change of brightness at its place: the ILM where the vitreo
 membrane where the pigment epithelium (RPE) ends. No offset is added to either.
 
 Lengths and brightness are a `Section`'s. The numbers within a cost only weigh its terms.
+The tracing's own kernels keep Python's lock: getting it back would take longer than they do.
 """
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from circwave.measurement.floor import floor_of, quantile, smooth
@@ -160,11 +162,18 @@ def _mean(strip: NDArray, first: int, last: int) -> NDArray:
     return cv2.filter2D(strip, -1, kernel, borderType=cv2.BORDER_REPLICATE)
 
 
-def _steepest(strip: NDArray, path: NDArray, *, rising: bool) -> NDArray:
+@njit(cache=True, fastmath=True)
+def _steepest(strip: NDArray[np.float32], path: NDArray[np.int64], rising: bool) -> NDArray:
     """The middle of the edge that the path runs along, to a fraction of a row."""
-    # Cubing undoes most of the display's compression, which moves edges towards their dark side.
-    lifted = np.maximum(strip, 0) + np.float32(0.1)
-    edge = _slope(lifted * lifted * lifted) * (1 if rising else -1)
-    rows = np.clip(path[:, None] + np.arange(-2, 3), 0, edge.shape[1] - 1)
-    weights = np.maximum(np.take_along_axis(edge, rows, axis=1), 0) ** 3 + 1e-15
-    return (rows * weights).sum(axis=1) / weights.sum(axis=1)
+    middles, last = np.empty(len(path)), strip.shape[1] - 1
+    for column in range(len(path)):
+        moment = mass = 0.0
+        for offset in range(-2, 3):
+            row = min(max(path[column] + offset, 0), last)
+            # Cubing undoes most of the display's compression, which moves edges to their dark side.
+            above = (max(strip[column, max(row - 1, 0)], 0) + 0.1) ** 3
+            below = (max(strip[column, min(row + 1, last)], 0) + 0.1) ** 3
+            weight = max((below - above if rising else above - below) / 2, 0) ** 3 + 1e-15
+            moment, mass = moment + row * weight, mass + weight
+        middles[column] = moment / mass
+    return middles
