@@ -5,6 +5,8 @@ Only the chosen one is imported, and it loads torch or Qt inside `run`, so `--he
 """
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -30,6 +32,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # or Python ends by walking all of torch's objects, for 0.6 s
     words = list(sys.argv[1:] if argv is None else argv)
     if sys.platform == "win32":
         words = expand_wildcards(words)
