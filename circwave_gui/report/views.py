@@ -11,7 +11,7 @@ from circwave_gui.report.canvas import CENTRE, INK, MUTED, WHITE, Canvas, Style,
 from circwave_gui.report.content import Report
 from circwave_gui.report.figure import Figure
 from circwave_gui.widgets.colour_bar import paint_colour_bar
-from circwave_gui.widgets.marks import CALIPER, paint_caliper, paint_layer_line
+from circwave_gui.widgets.marks import CALIPER, paint_caliper, paint_layer_line, stretches_of
 from circwave_gui.widgets.outlines import footprints, paint_outlines
 
 NO_PICTURE = "The picture is left out: with no retina traced, it could show a patient's details."
@@ -58,7 +58,8 @@ def bscan(
     canvas.picture(to_page.mapRect(QRectF(0, first, width, last - first)), pixels[first:last])
     if not heated:
         for line in figure.lines:
-            paint_layer_line(canvas.painter, to_page, line.rows, line.reliable, line.by_hand, 0.4)
+            stretches = stretches_of(line.rows, line.reliable, line.by_hand)
+            paint_layer_line(canvas.painter, to_page, stretches, 0.4)
         paint_outlines(canvas.painter, figure.outlines, to_page, 0.6)
         _calipers(canvas, box, figure, to_page)
     canvas.painter.restore()

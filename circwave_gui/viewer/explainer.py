@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
+from circwave.foreground import give_way
 from circwave.results import Explanation
-from circwave_gui.base.jobs import Worker
+from circwave_gui.base.jobs import Job, Worker
 from circwave_gui.session.engine import Engine
 from circwave_gui.session.state import State
 from circwave_gui.widgets.gallery import Gallery
@@ -52,19 +53,23 @@ class Explainer(QObject):
         visible = self.stages.isVisible() or self.bands.isVisible()
         if scan is None or engine.info is None or not visible or index == self.shown:
             return
-        if index in self._known:
-            self._show(index, self._known[index])
-        elif not (self._worker.busy or self._rest.isActive()):
+        if self._worker.busy or self._rest.isActive():
+            return
 
-            def arrived(answer: Explanation | str) -> None:
-                self._known[index] = answer
-                if len(self._known) > REMEMBERED:
-                    del self._known[next(iter(self._known))]
-                self._show(index, answer)
-                self._rest.start()
-                self._catch_up()
+        def arrived(answer: Explanation | str) -> None:
+            self._known[index] = answer
+            if len(self._known) > REMEMBERED:
+                del self._known[next(iter(self._known))]
+            self._show(index, answer)
+            self._rest.start()
 
-            self._worker.submit(lambda _: engine.pipeline().explain(scan, index), arrived, arrived)
+        known = self._known.get(index)
+
+        def explain(_: Job) -> Explanation | str:
+            give_way()  # so that even known ones follow the B-scan's frame
+            return known or engine.pipeline().explain(scan, index)
+
+        self._worker.submit(explain, arrived, arrived)
 
     def _show(self, index: int | None, answer: Explanation | str) -> None:
         self.shown = index

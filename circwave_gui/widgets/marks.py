@@ -11,18 +11,14 @@ from circwave_gui.widgets.strokes import stroke
 TRACED, UNRELIABLE, BY_HAND = "#6fdc9c", "#ff8a3d", "#ffffff"
 CALIPER = "#f0e442"
 _TOLERANCE = 0.2  # pixels; the tracing has no finer detail, and stroking costs by the point
+Stretches = list[tuple[QPainterPath, str, Qt.PenStyle]]  # in the B-scan's pixels, with a colour
 
 
-def paint_layer_line(
-    painter: QPainter,
-    to_page: QTransform,
-    rows: NDArray,
-    reliable: NDArray[np.bool_],
-    by_hand: NDArray[np.bool_],
-    width: float,
-) -> None:
+def stretches_of(
+    rows: NDArray, reliable: NDArray[np.bool_], by_hand: NDArray[np.bool_]
+) -> Stretches:
     """Solid where traced, dashed orange where unreliable, white where corrected by hand."""
-    points = np.column_stack([np.arange(len(rows)), rows]).astype(np.float32) + 0.5
+    points, stretches = np.column_stack([np.arange(len(rows)), rows]).astype(np.float32) + 0.5, []
     for where, colour, style in (
         (reliable & ~by_hand, TRACED, Qt.PenStyle.SolidLine),
         (by_hand, BY_HAND, Qt.PenStyle.SolidLine),
@@ -36,6 +32,14 @@ def paint_layer_line(
             run = points[start : end + 1]  # with the next stretch's first point, to join them
             corners = cv2.approxPolyDP(run[np.isfinite(run[:, 1])], _TOLERANCE, False)[:, 0]
             path.addPolygon(QPolygonF([QPointF(*xy) for xy in corners.tolist()]))
+        stretches.append((path, colour, style))
+    return stretches
+
+
+def paint_layer_line(
+    painter: QPainter, to_page: QTransform, stretches: Stretches, width: float
+) -> None:
+    for path, colour, style in stretches:
         stroke(painter, to_page.map(path), QPen(QColor(colour), width, style))
 
 

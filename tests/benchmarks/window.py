@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -45,18 +46,23 @@ def pause(seconds):
     until(lambda: time.monotonic() > end)
 
 
-def painted(widget, wanted):
-    """Wait for the end of the first frame that `widget` begins while `wanted()` holds."""
+@cache
+def paint_watch():
+    """Made once, since defining a Qt class would count towards the frame."""
     from PySide6.QtCore import QEvent, QObject
 
     class Watch(QObject):
-        seen = False
-
         def eventFilter(self, watched, event):
-            self.seen = self.seen or (event.type() == QEvent.Type.Paint and bool(wanted()))
+            self.seen = self.seen or (event.type() == QEvent.Type.Paint and bool(self.wanted()))
             return False
 
-    watch = Watch()
+    return Watch()
+
+
+def painted(widget, wanted):
+    """Wait for the end of the first frame that `widget` begins while `wanted()` holds."""
+    watch = paint_watch()
+    watch.seen, watch.wanted = False, wanted
     widget.installEventFilter(watch)
     until(lambda: watch.seen)
     widget.removeEventFilter(watch)

@@ -1,10 +1,10 @@
 """The ILM and Bruch's membrane over the B-scan. With the tool picked, a drag corrects them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QPainter, QTransform
 
 from circwave.measurement import Correction, Line
@@ -15,10 +15,11 @@ from circwave_gui.session.measurer import Measurer
 from circwave_gui.viewer.measuring.overlay import GRAB_DISTANCE, Overlay, paint_label
 from circwave_gui.viewer.tool_picker import Tool, ToolPicker
 from circwave_gui.widgets.image_view import ImageView
-from circwave_gui.widgets.marks import UNRELIABLE, paint_layer_line
+from circwave_gui.widgets.marks import UNRELIABLE, Stretches, paint_layer_line, stretches_of
 
 EDIT_LINES = Tool("Edit lines", "Ctrl+D", "Drag a layer line along its true course.")
 WIDTH, HOVERED_WIDTH = 1.4, 2.5
+AHEAD_MS = 8  # after a frame, and well before a held key repeats
 NAMES = {Line.ILM: "ILM", Line.BRUCH: "Bruch's membrane"}
 
 
@@ -41,6 +42,23 @@ class _Stroke:
         return Correction.from_stroke(self.bscan, self.line, current, self.rows)
 
 
+class _Shapes(NamedTuple):
+    lines: dict[Line, Stretches]
+    doubtful: bool
+
+
+def _shapes_of(layers: Layers, index: int, drawing: Correction | None = None) -> _Shapes:
+    lines, doubtful = {}, False
+    for line in Line:
+        boundary = layers[line]
+        rows, by_hand = boundary.rows[index].copy(), boundary.by_hand[index].copy()
+        if drawing and drawing.line == line:
+            rows[drawing.columns], by_hand[drawing.columns] = drawing.rows, True
+        doubtful |= (~boundary.reliable[index] & ~by_hand).mean() > 0.02
+        lines[line] = stretches_of(rows, boundary.reliable[index], by_hand)
+    return _Shapes(lines, doubtful)
+
+
 class LayerLines(Overlay):
     """Solid where traced, dashed orange where unreliable, white where corrected by hand."""
 
@@ -49,6 +67,10 @@ class LayerLines(Overlay):
         self._measurer, self._picker = measurer, picker
         self._stroke: _Stroke | None = None
         self._hovered: tuple[Line, QPointF] | None = None
+        self._kept_for: Layers | None = None
+        self._kept: dict[int, _Shapes] = {}
+        self._ahead = QTimer(self, singleShot=True, interval=AHEAD_MS)
+        self._ahead.timeout.connect(self._shape_neighbours)
         measurer.changed.connect(self.refresh)
         picker.changed.connect(self.refresh)
 
@@ -63,16 +85,11 @@ class LayerLines(Overlay):
     def draw(self, painter: QPainter, to_screen: QTransform) -> None:
         if (layers := self._layers()) is None:
             return
-        index, doubtful = self.state.index, False
-        for line in Line:
-            boundary = layers[line]
-            rows, by_hand = boundary.rows[index].copy(), boundary.by_hand[index].copy()
-            if self._stroke and self._stroke.line == line:
-                correction = self._stroke.correction(layers)
-                rows[correction.columns], by_hand[correction.columns] = correction.rows, True
-            doubtful |= (~boundary.reliable[index] & ~by_hand).mean() > 0.02
+        lines, doubtful = self._shapes(layers, self.state.index)
+        for line, stretches in lines.items():
             width = HOVERED_WIDTH if self._hovered and self._hovered[0] == line else WIDTH
-            paint_layer_line(painter, to_screen, rows, boundary.reliable[index], by_hand, width)
+            paint_layer_line(painter, to_screen, stretches, width)
+        self._ahead.start()
         room = to_screen.mapRect(self.boundingRect())
         if doubtful:
             paint_label(
@@ -82,6 +99,22 @@ class LayerLines(Overlay):
             line, point = self._hovered
             place = to_screen.map(point) + QPointF(10, -24 if line == Line.ILM else 24)
             paint_label(painter, place, self._reading(layers, line, point), theme.TEXT, room)
+
+    def _shapes(self, layers: Layers, index: int) -> _Shapes:
+        if self._stroke and self._stroke.bscan == index:
+            return _shapes_of(layers, index, self._stroke.correction(layers))
+        if layers is not self._kept_for:
+            self._kept_for, self._kept = layers, {}
+        if index not in self._kept:
+            self._kept[index] = _shapes_of(layers, index)
+        return self._kept[index]
+
+    def _shape_neighbours(self) -> None:
+        """Between frames, so that the next step has only to paint them."""
+        if layers := self._layers():
+            for index in (self.state.index - 1, self.state.index + 1):
+                if 0 <= index < len(layers.ilm.rows):
+                    self._shapes(layers, index)
 
     def hoverEvent(self, event: Any) -> None:
         line = None if event.isExit() else self._line_near(event.pos())

@@ -1,10 +1,11 @@
 """A drawing over a picture, made in screen pixels so that lines and text keep their size."""
 
+from functools import lru_cache
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QTransform
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QTransform
 
 from circwave_gui.base import theme
 from circwave_gui.session.state import State
@@ -63,10 +64,24 @@ def paint_label(
     painter: QPainter, left_middle: QPointF, text: str, colour: str, room: QRectF
 ) -> None:
     """Text on a dark plate, moved as far as it takes to stay inside `room`."""
-    plate = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-4, 0, 4, 0)
-    left = max(min(left_middle.x(), room.right() - plate.width()), room.left())
-    top = max(min(left_middle.y() - plate.height() / 2, room.bottom() - plate.height()), room.top())
-    plate.moveTo(left, top)
-    painter.fillRect(plate, QColor(0, 0, 0, 170))
-    painter.setPen(QColor(colour))
-    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+    plate = _plate(text, colour, painter.font().toString(), painter.device().devicePixelRatioF())
+    width, height = plate.deviceIndependentSize().toTuple()
+    left = max(min(left_middle.x(), room.right() - width), room.left())
+    top = max(min(left_middle.y() - height / 2, room.bottom() - height), room.top())
+    painter.drawImage(round(left), round(top), plate)
+
+
+@lru_cache(64)
+def _plate(text: str, colour: str, described_font: str, ratio: float) -> QImage:
+    """Kept, since most labels are the same from one B-scan to the next."""
+    font = QFont()
+    font.fromString(described_font)
+    box = QRect(QPoint(), QFontMetrics(font).boundingRect(text).adjusted(-4, 0, 4, 0).size())
+    plate = QImage(box.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    plate.setDevicePixelRatio(ratio)
+    plate.fill(QColor(0, 0, 0, 170))
+    with QPainter(plate) as painter:
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+    return plate
