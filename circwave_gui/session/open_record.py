@@ -101,7 +101,7 @@ class OpenRecord(QObject):
 
     def refresh(self) -> None:
         """Write what was refused before, and read again: another window may have written."""
-        if self.writer.unsaved:
+        if self.writer.refused:
             self.run(lambda _: self.writer.write(), self._tell_saved)
         if scan := self.state.scan:
             self._read(scan)
@@ -120,7 +120,7 @@ class OpenRecord(QObject):
         self.run(keep, lambda _: self.patients_changed.emit({spelling_key(scan)}), self._tell_once)
 
     def _tell_once(self, sentence: str) -> None:
-        if not self.writer.unsaved:  # or more has been said already
+        if not self.writer.refused:  # or more has been said already
             self.state.error.emit(sentence)
 
     def _tell_saved(self, _: None) -> None:

@@ -24,10 +24,16 @@ class Writer:
         self._care: list[tuple[Scan, Change]] = []  # held too, in order
         self._sample_care: list[tuple[Scan, Change]] = []  # never written
         self._owners: dict[tuple[str, Entry], str] = {}  # of removed entries, for Undo
+        self._failed = False
 
     @property
     def unsaved(self) -> list[tuple[Scan, Change]]:
         return [*self._held.values(), *self._care]
+
+    @property
+    def refused(self) -> bool:
+        """Whether anything is `unsaved` because writing failed, and is not just on its way."""
+        return self._failed and bool(self.unsaved)
 
     def write(self, scan: Scan | None = None, changes: Iterable[Change] = ()) -> None:
         """These changes, and all that could not be written before."""
@@ -51,7 +57,9 @@ class Writer:
             while self._care:
                 self._store(*self._care[0])
                 del self._care[0]
+            self._failed = False
         except CircWaveError as error:
+            self._failed = True
             kept = "Your comments and corrections are saved as soon as that is put right."
             raise CircWaveError(f"{error} Keep this window open. {kept}") from error
 

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from datetime import date
+from threading import Event
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -253,6 +254,25 @@ def test_care_and_calipers_are_undone_kept_and_in_the_csv(desk, clinic, tmp_path
     shutil.rmtree(clinic)
     history = Records().history(desk.state.scan).history[Eye.LEFT]
     assert (history.entries, history.headline().course) == (care, Course.WETTER)
+
+
+def test_a_change_on_its_way_to_the_records_is_not_announced_as_rescued(desk, clinic, monkeypatch):
+    desk.add(clinic / "C-2026-09-05-R.dcm")
+    began, go_on, said, change = Event(), Event(), [], desk.editor.records.change_care
+    desk.state.message.connect(said.append)
+
+    def slowly(*arguments):
+        began.set()
+        go_on.wait(30)
+        return change(*arguments)
+
+    monkeypatch.setattr(desk.editor.records, "change_care", slowly)
+    desk.editor.change_care(None, Plan(SEPTEMBER, 8))
+    assert began.wait(30)
+    desk.editor.refresh()
+    go_on.set()
+    desk.settle()
+    assert len(entries(desk)) == 1 and not [words for words in said if "saved now" in words]
 
 
 def test_care_that_the_disk_refuses_is_shown_and_saved_later(desk, clinic, monkeypatch):
