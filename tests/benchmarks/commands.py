@@ -4,6 +4,7 @@ A child's peak memory is never shown below this script's own, which it inherits.
 """
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,10 @@ def run(title, *words):
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, title
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"  {title:<44}{time.perf_counter() - start:7.2f} s {megabytes:6.0f} MB", flush=True)
+    # A child starts with this process's own peak.
+    known = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    memory = f"{megabytes:6.0f} MB" if known else f"at most {megabytes:.0f} MB"
+    print(f"  {title:<44}{time.perf_counter() - start:7.2f} s {memory}", flush=True)
 
 
 def circwave(title, *words):
