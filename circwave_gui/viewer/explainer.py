@@ -10,7 +10,7 @@ from circwave_gui.session.state import State
 from circwave_gui.widgets.gallery import Gallery
 from circwave_gui.widgets.image_view import Zoom
 
-REST_MS = 150  # between two, so that a held key spends its frames on the B-scan
+REST_MS = 150  # between two new ones, so that a held key spends its frames on the B-scan
 REMEMBERED = 32  # B-scans
 
 
@@ -53,17 +53,19 @@ class Explainer(QObject):
         visible = self.stages.isVisible() or self.bands.isVisible()
         if scan is None or engine.info is None or not visible or index == self.shown:
             return
-        if self._worker.busy or self._rest.isActive():
+        known = self._known.get(index)
+        if self._worker.busy or (known is None and self._rest.isActive()):
             return
 
         def arrived(answer: Explanation | str) -> None:
-            self._known[index] = answer
+            if known is None:
+                self._known[index] = answer
+                self._rest.start()
             if len(self._known) > REMEMBERED:
                 del self._known[next(iter(self._known))]
-            self._show(index, answer)
-            self._rest.start()
-
-        known = self._known.get(index)
+            if self.shown != self._state.index:  # or the user has stepped back meanwhile
+                self._show(index, answer)
+            self._catch_up()
 
         def explain(_: Job) -> Explanation | str:
             give_way()  # so that even known ones follow the B-scan's frame

@@ -157,3 +157,24 @@ def test_no_key_has_two_meanings_and_the_help_lists_them(user):
     (line,) = dialog.tree.findItems("Overlays", Qt.MatchFlag.MatchRecursive)
     assert line.text(1) == "Space"
     dialog.reject()
+
+
+def test_sub_bands_follow_at_once_where_known_and_a_late_answer_does_not_replace_them(browsing):
+    state, explainer = browsing.state, browsing.space.explainer
+    first = state.index
+    for index in (first + 1, first):
+        browsing.wait_for_bands()
+        state.go_to(index)
+    browsing.wait_for_bands()
+    explainer._rest.start(10**8)
+    state.go_to(first + 1)
+    browsing.wait_for_bands()
+
+    explainer._rest.stop()
+    shown = explainer.bands.pictures
+    state.go_to(first + 2)
+    state.go_to(first + 1)
+    showings, show = [], explainer.bands.set_pictures
+    explainer.bands.set_pictures = lambda *given: (showings.append(given), show(*given))
+    browsing.until(lambda: first + 2 in explainer._known)
+    assert not showings and explainer.bands.pictures is shown
