@@ -23,7 +23,7 @@ found = Analysis(
     hiddenimports=[*sorted(contents.own_modules()), *contents.IMPORTED_BY_NAME],
     binaries=contents.loaded_by_cuda(contents.WHEELS),
     datas=[
-        *collect_data_files("circwave"),
+        *collect_data_files("circwave", excludes=["**/__pycache__"]),  # pip's kernels
         *collect_data_files("circwave_gui"),
         *collect_data_files("circwave_resources"),
         (str(KERNELS), f"kernels/{KERNELS.name}"),

@@ -15,7 +15,9 @@ from support import chosen_torch
 
 def set_up(environment: Environment, requirement: str) -> bool:
     """Installs, unless just this was installed before. Returns whether it did."""
-    asked = [requirement, chosen_torch(), ROOT, (ROOT / "pyproject.toml").read_bytes()]
+    sources = [file.read_bytes() for file in sorted((ROOT / "core").rglob("*.py"))]
+    kernels = [source for source in sources if b"njit" in source]  # installing compiles them
+    asked = [requirement, chosen_torch(), ROOT, (ROOT / "pyproject.toml").read_bytes(), kernels]
     mark = environment.folder / f"installed-{hashlib.sha256(repr(asked).encode()).hexdigest()[:16]}"
     if not environment.exists():
         environment.create()

@@ -5,7 +5,8 @@ NEEDED_AFTER_INSTALLING = """
 import sys
 from numba.core.dispatcher import Dispatcher
 
-for library in ("torch", "PIL", "pywt", "sklearn", "platformdirs"):  # the build has none of them
+# Some that the build lacks; tests/shipped/test_wheel.py tries the real thing.
+for library in ("torch", "PIL", "pywt", "sklearn", "pydicom", "scipy", "platformdirs"):
     sys.modules[library] = None
 from circwave.pipeline.kernels import compile_kernels
 compile_kernels()
