@@ -1,7 +1,5 @@
 """Keeps two B-scans' views on one place, at one magnification."""
 
-import math
-
 import numpy as np
 from PySide6.QtCore import QObject, QPointF
 from PySide6.QtGui import QTransform
@@ -11,7 +9,7 @@ from circwave_gui.session.comparison import Comparison
 from circwave_gui.session.measurer import Measurer
 from circwave_gui.viewer.bscan_view import BScanView
 
-_STILL = 0.2  # pixels of the picture
+_STILL = 0.1  # pixels of the picture
 
 
 class Link(QObject):
@@ -67,7 +65,7 @@ class Link(QObject):
         if other.isVisible() and (onto := self._at_view()):
             wanted, shown = onto.mapRect(today.box.viewRect()), other.box.viewRect()
             # Even the least move has the whole view laid out again.
-            if math.dist(wanted.getCoords(), shown.getCoords()) > _STILL:
+            if abs(np.subtract(wanted.getCoords(), shown.getCoords())).max() > _STILL:
                 other.show_part(wanted)
         self._busy = False
 
