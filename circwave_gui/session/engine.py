@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from circwave.pipeline import Pipeline
-from circwave.pipeline.pipeline import load_analyser
 from circwave.pipeline.sharing import SharedAnalyses
 from circwave.results import ModelInfo
 from circwave_gui.base.jobs import Worker
@@ -76,8 +75,9 @@ class Engine(QObject):
 
     def _build(self, model: str | Path | None) -> "Analyser":
         preload_torch()
+        from circwave.analysis import Analyser
         from circwave.phantom import make_bscan
 
-        analyser = load_analyser(model, self.device)
+        analyser = Analyser(model, self.device)
         analyser.analyse(make_bscan().scan)  # sets up the kernels before the user's click
         return analyser

@@ -2,9 +2,8 @@
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
-from circwave.foreground import give_way
 from circwave.results import Explanation
-from circwave_gui.base.jobs import Job, Worker
+from circwave_gui.base.jobs import Worker
 from circwave_gui.session.engine import Engine
 from circwave_gui.session.state import State
 from circwave_gui.widgets.gallery import Gallery
@@ -67,11 +66,10 @@ class Explainer(QObject):
                 self._show(index, answer)
             self._catch_up()
 
-        def explain(_: Job) -> Explanation | str:
-            give_way()  # so that even known ones follow the B-scan's frame
-            return known or engine.pipeline().explain(scan, index)
-
-        self._worker.submit(explain, arrived, arrived)
+        # Known ones go through the worker too, so that they follow the B-scan's frame.
+        self._worker.submit(
+            lambda _: known or engine.pipeline().explain(scan, index), arrived, arrived
+        )
 
     def _show(self, index: int | None, answer: Explanation | str) -> None:
         self.shown = index

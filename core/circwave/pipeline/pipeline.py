@@ -30,7 +30,9 @@ class Pipeline:
     @classmethod
     def load(cls, model: str | Path | None = None, device: str = "auto") -> "Pipeline":
         """For a caller that asks for each scan once, so nothing is kept."""
-        return cls(load_analyser(model, device))
+        from circwave.analysis import Analyser
+
+        return cls(Analyser(model, device))
 
     @property
     def model(self) -> ModelInfo:
@@ -118,12 +120,6 @@ class Pipeline:
             with suppress(Exception):
                 analyses = dict(zip(new, self.analyser.analyse_all(new), strict=True))
         return {scan: shared.keep(scan, one) if shared else one for scan, one in analyses.items()}
-
-
-def load_analyser(model: str | Path | None, device: str) -> "Analyser":
-    from circwave.analysis import Analyser
-
-    return Analyser(model, device)
 
 
 def saved_adjustments(saved: "SavedScan | None") -> Adjustments | None:
