@@ -16,22 +16,20 @@ def cheapest_path(cost: NDArray[np.float32], max_step: int, step_cost: float) ->
     """
     columns, rows = cost.shape
     padded = -(-rows // VECTOR) * VECTOR
-    total = np.empty((columns, padded + 2 * max_step), np.float32)
-    top = np.uint64(max_step)  # unsigned, or every index is checked for counting from the end
+    total = np.full((columns, padded + 2 * max_step), OUTSIDE)
+    # The cheapest way into each row, by a step of at most 0, 1, … rows. Each loop runs over
+    # slices from their start and writes apart from what it reads, or it would not be vectorised.
+    ways = np.zeros((max_step + 1, padded), np.float32)
     for column in range(columns):
-        for row in range(total.shape[1]):
-            total[column, row] = OUTSIDE
-        for step in range(np.uint64(max_step + 1 if column else 0)):
+        here, own, before = total[column, max_step:], cost[column], ways[max_step]
+        for row in range(rows):
+            here[row] = own[row] + before[row]
+        for step in range(max_step + 1):
             toll = np.float32(step_cost * step)
-            for row in range(np.uint64(padded)):
-                here = top + row
-                before = min(total[column - 1, here - step], total[column - 1, here + step])
-                total[column, here] = min(total[column, here], before + toll)
-        for row in range(np.uint64(rows)):
-            before = total[column, top + row] if column else np.float32(0)
-            total[column, top + row] = cost[column, row] + before
-        for row in range(np.uint64(rows), np.uint64(padded)):
-            total[column, top + row] = OUTSIDE
+            above, below = total[column, max_step - step :], total[column, max_step + step :]
+            shorter, way = ways[step - 1] if step else here, ways[step]
+            for row in range(padded):
+                way[row] = min(shorter[row], min(above[row], below[row]) + toll)
 
     path = np.empty(columns, np.int64)
     first, last = max_step, max_step + rows
