@@ -1,6 +1,6 @@
 """The kernels behind `networks.fused`. They need no torch, so an installation can compile them."""
 
-from math import sqrt
+from math import log, sqrt
 
 import numpy as np
 from numba import njit
@@ -14,18 +14,18 @@ _ERFC = (1, 0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672
 _TAIL = tuple(np.float32(term / sqrt(2) ** power) for power, term in enumerate(_ERFC))
 _FARTHEST = np.float32(8)  # the tail is nothing from here on, and its power would overflow
 _NEAR, _FAR = np.float32(0.75), np.float32(0.25)  # the weights of bilinear doubling
+_HOPELESS = np.float32(log(2 * 255))  # a value so far behind the first has a chance of 0 as a byte
 
 
 @_kernel
-def biased_gelu(rows: Floats, bias: Floats) -> None:
+def gelu(values: Floats) -> None:
     a, b, c, d, e, f, g = _TAIL
-    for row in range(len(rows)):
-        for column in range(len(bias)):
-            value = rows[row, column] + bias[column]
-            size = min(abs(value), _FARTHEST)
-            square = size * size
-            root = a + b * size + square * (c + d * size + square * (e + f * size + g * square))
-            rows[row, column] = np.float32(0.5) * (value + abs(value) - size / root**16)
+    for at in range(len(values)):
+        value = values[at]
+        size = min(abs(value), _FARTHEST)
+        square = size * size
+        root = a + b * size + square * (c + d * size + square * (e + f * size + g * square))
+        values[at] = np.float32(0.5) * (value + abs(value) - size / root**16)
 
 
 @_kernel
@@ -79,3 +79,28 @@ def channels_last(maps: Floats, cells: Floats) -> None:
             for channel in range(channels):
                 for column in range(columns):
                     cells[image, row, column, channel] = maps[image, channel, row, column]
+
+
+@_kernel
+def pixel_chances(logits: Floats) -> NDArray[np.uint8]:
+    """`logits` are (image, row, column, value and which of a cell's four pixels)."""
+    count, rows, columns, channels = logits.shape
+    values = channels // 4
+    chances = np.zeros((count, values - 1, 2 * rows, 2 * columns), np.uint8)
+    odds = np.empty(values, np.float32)
+    for image, row, column in np.ndindex(count, rows, columns):
+        for pixel in range(4):
+            first, highest = logits[image, row, column, pixel], np.float32(-np.inf)
+            for value in range(1, values):
+                highest = max(highest, logits[image, row, column, 4 * value + pixel])
+            if highest + _HOPELESS < first:
+                continue
+            total = np.float32(0)
+            for value in range(values):
+                logit = logits[image, row, column, 4 * value + pixel]
+                odds[value] = np.exp(logit - max(first, highest))
+                total += odds[value]
+            for value in range(1, values):
+                chance = np.rint(odds[value] / total * np.float32(255))
+                chances[image, value - 1, 2 * row + pixel // 2, 2 * column + pixel % 2] = chance
+    return chances

@@ -130,7 +130,7 @@ def _warmed(model: Model, device: torch.device) -> dict[int, Call]:
     copy = deepcopy(model).to(device)
     for layer in copy.modules():
         if isinstance(layer, torch.nn.Conv2d) and layer.kernel_size == (1, 1):
-            layer.dilation = (1, 1)  # see `pointwise`: only the CPU gains by another
+            layer.dilation = (1, 1)  # see `Pointwise`: only the CPU gains by another
     plain = partial(copy, heatmaps=True)
     shape = image_shape(model.extractor.design.preprocessing)
     calls: dict[int, Call] = {}

@@ -13,6 +13,7 @@ from circwave.model.extractor import Extractor
 from circwave.model.gradcam import grad_cam
 from circwave.model.svm import Svm
 from circwave.networks.base import SIGNS, Activations
+from circwave.networks.fused import pixel_chances
 from circwave.results import NORMAL
 
 TYPICAL_HEAT = 1.25  # its tanh is 0.85 of the colour scale
@@ -101,8 +102,8 @@ def _outlines(activations: Activations) -> tuple[Tensor | None, Tensor | None]:
     if activations.lesions is None or activations.layers is None:
         return None, None
     give_way()
-    lesions = activations.lesions.softmax(1)[:, 1:].mul_(255).round_()
+    lesions = pixel_chances(activations.lesions)
     under = activations.layers.sigmoid()
     rows_in_cell = lesions.shape[2] / under.shape[2]
     lines = torch.stack([(1 - under).sum(2), (under * (1 - under)).sum(2)], 2) * rows_in_cell
-    return lesions.to(torch.uint8), lines
+    return lesions, lines

@@ -23,7 +23,8 @@ class Activations(NamedTuple):
     features: Tensor
     faults: Tensor | None = None  # logits
     signs: Tensor | None = None  # logits
-    lesions: Tensor | None = None  # logits of a mask's values, at the size of the image
+    # Logits of a mask's values, which `pixel_shuffle` takes from the bands' size to the image's.
+    lesions: Tensor | None = None
     # Logits of lying under the ILM and under Bruch's membrane, at the size of the bands.
     layers: Tensor | None = None
 

@@ -10,10 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, pixel_unshuffle
 
-from circwave.foreground import give_way
 from circwave.networks.evidence import EvidenceNetwork
-from circwave.networks.fused import biased_gelu, channel_norm
-from circwave.networks.parts import pointwise
+from circwave.networks.fused import channel_norm, gelu
+from circwave.networks.parts import Pointwise
 
 EXPANSION = 4  # of the channels within a block, as published
 RIDGE = 1e-3  # keeps bands that are nearly alike from getting large, opposed weights
@@ -90,9 +89,9 @@ class Block(nn.Module):
         self.norm = _ChannelNorm(width)
         self.mlp = nn.Sequential(
             OrderedDict(
-                fc1=pointwise(width, expansion * width),
+                fc1=Pointwise(width, expansion * width),
                 gelu=_Gelu(),
-                fc2=pointwise(expansion * width, width),
+                fc2=Pointwise(expansion * width, width),
             )
         )
         self.gamma = nn.Parameter(torch.full((width,), 0.1))
@@ -110,18 +109,13 @@ class FoldedBlock(nn.Module):
     def __init__(self, block: Block) -> None:
         super().__init__()
         self.conv_dw, self.norm = block.conv_dw, block.norm
-        widen, widen_bias, narrow, narrow_bias = (p.squeeze() for p in block.mlp.parameters())
-        self.widen, self.widen_bias = nn.Buffer(widen.T.contiguous()), nn.Buffer(widen_bias)
-        self.narrow = nn.Buffer((narrow.T * block.gamma).contiguous())
-        self.narrow_bias = nn.Buffer(narrow_bias * block.gamma)
+        self.widen, _, self.narrow = block.mlp
+        weight, bias = self.narrow.parameters()
+        weight.mul_(block.gamma[:, None, None, None])
+        bias.mul_(block.gamma)
 
     def forward(self, maps: Tensor) -> Tensor:
-        mixed = self.norm(self.conv_dw(maps)).permute(0, 2, 3, 1).flatten(0, 2)
-        hidden = biased_gelu(mixed @ self.widen, self.widen_bias)
-        give_way()
-        cells = maps.permute(0, 2, 3, 1).contiguous()
-        cells.view(mixed.shape).addmm_(hidden, self.narrow).add_(self.narrow_bias)
-        return cells.permute(0, 3, 1, 2)
+        return maps.add_(self.narrow(gelu(self.widen(self.norm(self.conv_dw(maps))))))
 
 
 def _stage(before: int, after: int, blocks: int, skipping: float, expansion: int) -> nn.Sequential:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 
 from circwave.findings import OUTLINED
 from circwave.networks.fused import joined
-from circwave.networks.parts import doubled, mixing, normalised, pointwise
+from circwave.networks.parts import Pointwise, doubled, mixing, normalised
 
 NOTHING_AT_FIRST = 4.0  # log-odds of no lesion in an untrained network: lesions are rare
 
@@ -26,7 +25,7 @@ class Outliner(nn.Module):
         self.from_bands = _smoothing(bands, narrow)
         self.sharpen = _smoothing(narrow, narrow)
         # Four answers a cell, for the four pixels of the image that it stands for.
-        self.lesions = pointwise(narrow, 4 * (1 + len(OUTLINED)))
+        self.lesions = Pointwise(narrow, 4 * (1 + len(OUTLINED)))
         self.layers = nn.Conv2d(wide, 2, 3, padding=1)
         weight, bias = (self.lesions.get_parameter(name).data for name in ("weight", "bias"))
         weight.copy_(weight[::4].repeat_interleave(4, 0))  # alike at first, so no chequerboard
@@ -36,18 +35,9 @@ class Outliner(nn.Module):
         """Logits, as `Activations.lesions` and `Activations.layers` describe them."""
         wide = joined(self.from_fine(fine), self.from_context(context))
         narrow = joined(self.from_bands(bands), self.narrow(wide))
-        lesions = self._pixels(self.sharpen(narrow).relu_())
+        lesions = self.lesions(self.sharpen(narrow).relu_())
         # A line is a step in its map, so the logits must be able to grow large quickly.
         return lesions, doubled(4 * self.layers(wide).contiguous())
-
-    def _pixels(self, cells: Tensor) -> Tensor:
-        """`pixel_shuffle` of `self.lesions`, in half the time."""
-        count, _, rows, columns = cells.shape
-        weight, bias = self.lesions.parameters()
-        weights = weight.flatten(1).expand(count, -1, -1)
-        answers = torch.baddbmm(bias[:, None], weights, cells.flatten(2))
-        left, right = answers.view(count, -1, 2, 2, rows, columns).permute(3, 0, 1, 4, 2, 5)
-        return torch.stack([left, right], -1).view(count, -1, 2 * rows, 2 * columns)
 
 
 def _smoothing(before: int, after: int) -> nn.Sequential:

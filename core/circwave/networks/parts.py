@@ -4,10 +4,19 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 
-def pointwise(before: int, after: int, bias: bool = True) -> nn.Conv2d:
-    # Dilation changes nothing at this size, but without it torch gives a small batch on one
-    # thread to a routine less than half as fast as oneDNN's.
-    return nn.Conv2d(before, after, 1, dilation=2, bias=bias)
+class Pointwise(nn.Conv2d):
+    """A 1×1 convolution that oneDNN runs. Torch's other routines, matrix products among them, are
+    less than half as fast on AMD's processors."""
+
+    def __init__(self, before: int, after: int, bias: bool = True) -> None:
+        # Dilation changes nothing at this size, but makes torch choose oneDNN for a small batch.
+        super().__init__(before, after, 1, dilation=2, bias=bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if len(input) > 1:
+            return super().forward(input)
+        rows = input.permute(0, 2, 3, 1)[0, :, None].permute(0, 3, 1, 2)  # as a batch, likewise
+        return super().forward(rows).permute(2, 0, 3, 1).permute(0, 3, 1, 2)
 
 
 def normalised(convolution: nn.Conv2d) -> nn.Sequential:
@@ -15,7 +24,7 @@ def normalised(convolution: nn.Conv2d) -> nn.Sequential:
 
 
 def mixing(before: int, after: int) -> nn.Sequential:
-    return normalised(pointwise(before, after, bias=False))
+    return normalised(Pointwise(before, after, bias=False))
 
 
 def doubled(maps: Tensor) -> Tensor:

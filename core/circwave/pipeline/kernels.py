@@ -20,10 +20,11 @@ def compile_kernels() -> None:
 
     coarse, fine = (np.zeros((size,) * 4, np.float32) for size in (1, 2))
     rows, row = fine[0, 0], fine[0, 0, 0]
-    map_kernels.biased_gelu(rows, row)
+    map_kernels.gelu(row)
     map_kernels.layer_norm(rows, row, row, 1.0, rows)
     map_kernels.join(np.zeros((1, 2, 2, 1), np.float32), coarse)
     map_kernels.channels_last(fine, fine)
+    map_kernels.pixel_chances(np.zeros((1, 1, 1, 8), np.float32))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from torch.nn.functional import (
     cross_entropy,
     max_pool2d,
     one_hot,
+    pixel_shuffle,
     softplus,
 )
 
@@ -54,7 +55,8 @@ def training_loss(
         judged = judged | abnormal
         loss = loss + _heat_loss(network, seen.maps.float(), evidence, batch, normal)
     if seen.lesions is not None and seen.layers is not None:
-        loss = loss + lesion_loss(seen.lesions.float(), batch.labels, batch.outlines)
+        pixels = pixel_shuffle(seen.lesions.float().contiguous(), 2)
+        loss = loss + lesion_loss(pixels, batch.labels, batch.outlines)
         loss = loss + 4 * layer_loss(seen.layers.float(), batch.labels)
     return loss + _mean_of(named, judged)
 

@@ -1,5 +1,6 @@
 """What every transform offers."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -40,7 +41,8 @@ def resize(bands: Tensor, shape: tuple[int, int]) -> Tensor:
 
 
 def magnitude(coefficients: Tensor) -> Tensor:
-    """`abs` without its guard against overflow, which costs more than the FFT."""
+    """On a CPU, NumPy's `abs` is ten times as fast as torch's, which costs as much as the FFT."""
     give_way()
-    real, imaginary = torch.view_as_real(coefficients).square().unbind(-1)
-    return (real + imaginary).sqrt_()
+    if coefficients.is_cpu and not coefficients.requires_grad:
+        return torch.from_numpy(np.abs(coefficients.numpy()))
+    return coefficients.abs()

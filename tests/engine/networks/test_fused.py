@@ -2,10 +2,10 @@
 
 import pytest
 import torch
-from torch.nn.functional import pixel_shuffle
+from torch.nn.functional import conv2d
 
-from circwave.networks.fused import biased_gelu, channel_norm, channels_last, joined
-from circwave.networks.outliner import Outliner
+from circwave.networks.fused import channel_norm, channels_last, gelu, joined, pixel_chances
+from circwave.networks.parts import Pointwise
 
 SHAPES = [(1, 1, 1, 1), (2, 19, 1, 3), (3, 40, 5, 2)]
 
@@ -23,7 +23,7 @@ def assert_as_torch(operation, *tensors):
 
 def test_gelu():
     values = torch.cat([torch.linspace(-12, 12, 996), torch.tensor([-1e30, 1e30, 0, torch.nan])])
-    assert_as_torch(biased_gelu, values.view(-1, 50), maps(50))
+    assert_as_torch(gelu, values.view(2, 5, 2, 50).permute(0, 3, 1, 2))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -56,8 +56,16 @@ def test_gradients_still_flow():
     assert (fine.grad == 2).all()
 
 
-def test_a_cell_answers_for_its_own_four_pixels():
-    outliner, cells = Outliner(3, 8, 8), maps(2, 16, 3, 5)
-    torch.nn.init.normal_(outliner.lesions.weight)
-    expected = pixel_shuffle(outliner.lesions(cells), 2)
-    torch.testing.assert_close(outliner._pixels(cells), expected, atol=1e-4, rtol=1e-4)
+@pytest.mark.parametrize("spread", [1, 5, 300])
+def test_pixel_chances(spread):
+    logits = maps(3, 16, 20, 30) * spread
+    got, expected = pixel_chances(logits), pixel_chances(logits.double())
+    assert got.shape == expected.shape == (3, 3, 40, 60)
+    assert (got.int() - expected).abs().max() <= 1 and (got != expected).sum() < 5
+
+
+@pytest.mark.parametrize("shape", [*SHAPES, (1, 160, 6, 16)])
+@pytest.mark.parametrize("layout", [torch.channels_last, torch.contiguous_format])
+def test_pointwise_is_a_convolution_for_one_image_too(shape, layout):
+    layer, given = Pointwise(shape[1], 7), maps(*shape).contiguous(memory_format=layout)
+    torch.testing.assert_close(layer(given), conv2d(given, layer.weight, layer.bias))
