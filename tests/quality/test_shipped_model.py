@@ -55,6 +55,17 @@ def test_whole_eyes(analyser, real_data, folder, verdict):
     assert analyser.analyse(read_scan(real_data / folder), heatmaps=False).verdict == verdict
 
 
+def test_missed_retinas_are_found_again_alike_alone_and_among_others(analyser, real_data):
+    scans = [read_scan(file) for file in sorted(real_data.glob("octdl/AMD/*"))[:96]]
+    together = [analysis.bscans[0] for analysis in analyser.analyse_all(scans)]
+    assert sum(result.relocated is not None for result in together) >= 6
+    for scan, result in zip(scans, together, strict=True):
+        (alone,) = analyser.analyse(scan).bscans
+        assert (alone.verdict, bool(alone.relocated)) == (result.verdict, bool(result.relocated))
+        if result.relocated:
+            assert result.relocated.baseline == pytest.approx(alone.relocated.baseline, abs=0.1)
+
+
 @pytest.mark.parametrize("change", [*HARMLESS, *SCANNERS])
 def test_no_shortcuts(analyser, sample, change):
     pictures, before = sample

@@ -1,6 +1,6 @@
 """B-scans through preprocessing and one model, with a second try where the retina was missed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,12 +33,10 @@ def inspect(
     """
     pairs = zip(places, retinas or locate(places), strict=True)
     windows = [_window(scan, retina, runner) for (scan, _), retina in pairs]
-    seen = iter(_read([window for window in windows if not isinstance(window, str)], runner))
-    firsts = [window if isinstance(window, str) else next(seen) for window in windows]
-    return [
-        first if isinstance(first, str) else _second_try(first, scan, runner)
-        for first, (scan, _) in zip(firsts, places, strict=True)
-    ]
+    fit = {at: window for at, window in enumerate(windows) if not isinstance(window, str)}
+    found = _read(fit, runner)
+    found |= _second_tries(found, places, runner)
+    return [each if isinstance(each, str) else found[at] for at, each in enumerate(windows)]
 
 
 def _window(scan: Scan, retina: Retina | None, runner: Runner) -> Preprocessed | str:
@@ -54,29 +52,37 @@ def _window(scan: Scan, retina: Retina | None, runner: Runner) -> Preprocessed |
     return fault or done
 
 
-def _read(windows: Sequence[Preprocessed], runner: Runner) -> list[Inspection]:
-    predictions = runner.read(np.stack([window.image for window in windows])) if windows else ()
-    return [
-        Inspection(window, screening.with_clues(prediction, window))
-        for window, prediction in zip(windows, predictions, strict=True)
-    ]
+def _read(
+    windows: Mapping[int, Preprocessed], runner: Runner, second_look: bool = True
+) -> dict[int, Inspection]:
+    images = [window.image for window in windows.values()]
+    predictions = runner.read(np.stack(images), second_look) if images else ()
+    return {
+        at: Inspection(window, screening.with_clues(prediction, window))
+        for (at, window), prediction in zip(windows.items(), predictions, strict=True)
+    }
 
 
-def _second_try(first: Inspection, scan: Scan, runner: Runner) -> Inspection:
-    """Kept only if the retina then sits better. What was refused gets no second chance."""
-    lines = first.prediction.lines
-    if (
-        lines is None
-        or share_astray(lines) <= MOST_ASTRAY
-        or screening.refusal(first.prediction, runner.model)
-    ):
-        return first
-    whole = overview(first.window.retina)
-    (seen,) = runner.read(whole.image[None], second_look=False)
-    assert seen.lines is not None
-    retina = relocated(whole.retina, seen.lines, whole.geometry)
-    method = runner.model.extractor.design.preprocessing
-    (second,) = _read([cut_window(retina, scan.spacing.axial, method)], runner)
-    assert second.prediction.lines is not None
-    better = share_astray(second.prediction.lines) < share_astray(lines)
-    return second if better and not screening.refusal(second.prediction, runner.model) else first
+def _second_tries(
+    firsts: Mapping[int, Inspection], places: Sequence[Place], runner: Runner
+) -> dict[int, Inspection]:
+    """Those in which the retina sits better. What was refused gets no second chance."""
+    model, windows = runner.model, {}
+    wholes = {
+        at: overview(first.window.retina)
+        for at, first in firsts.items()
+        if _astray(first) > MOST_ASTRAY and not screening.refusal(first.prediction, model)
+    }
+    for at, (whole, seen) in _read(wholes, runner, second_look=False).items():
+        assert seen.lines is not None
+        retina, (scan, _) = relocated(whole.retina, seen.lines, whole.geometry), places[at]
+        windows[at] = cut_window(retina, scan.spacing.axial, model.extractor.design.preprocessing)
+    return {
+        at: second
+        for at, second in _read(windows, runner).items()
+        if _astray(second) < _astray(firsts[at]) and not screening.refusal(second.prediction, model)
+    }
+
+
+def _astray(seen: Inspection) -> float:
+    return 0 if seen.prediction.lines is None else share_astray(seen.prediction.lines)
