@@ -5,15 +5,16 @@ import json
 import os
 import sys
 import warnings
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from threading import Event
+from typing import TYPE_CHECKING, Any, Protocol
 
 from circwave.errors import CircWaveError
+from circwave.workers import Workers
 
 if TYPE_CHECKING:
     from circwave.readers import Series
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]
 Group = list[tuple[str, "Series"]]
+Outcome = tuple["Item | Record", object]  # a scan that did not load has its error's record alone
 
 # Single pictures are handed over this many at a time, so that a network sees full batches.
-GROUP_BSCANS = 64
+GROUP_BSCANS = 16
 GROUP_PIXELS = 2**25
+PIXELS_AT_ONCE = 2**27  # in all the groups under way, of which there may always be two
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class Item:
     source: str  # as the user wrote it
     series: "Series"
     scan: "Scan"
+
+
+class Results(Protocol):
+    def __call__(
+        self, scans: Sequence["Scan"], *, cancelled: Callable[[], bool]
+    ) -> Iterator[object]:
+        """For each scan a result or an error. Several threads call it at once."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -110,15 +120,14 @@ def run(
     process: Callable[[Item, Any], Record],
     as_text: Callable[[Record], str] | None,
     *,
-    results: Callable[[Sequence["Scan"]], Iterator[object]] = iter,
+    results: Results | None = None,
     on_record: Callable[[Record], None] | None = None,
 ) -> int:
     """Print a record for each scan and return the exit status.
 
-    `results` is given each group of scans while the next is decoded, and yields for each scan a
-    result or an error. From that `process` makes a command's own fields. An error fails that
-    scan alone. `on_record` sees every record, errors too, even once nobody reads the output.
-    Without `as_text`, only errors are printed.
+    `results` is given each group of scans, and from each outcome `process` makes a command's own
+    fields. An error fails that scan alone. `on_record` sees every record, errors too, even once
+    nobody reads the output. Without `as_text`, only errors are printed.
     """
     from tqdm import tqdm
 
@@ -126,24 +135,23 @@ def run(
     listing = [entry for path in arguments.paths for entry in _listed(path, arguments.grouping)]
     failures = 0
     hidden = None if len(listing) > 1 else True  # None: unless standard error is a terminal
-    with tqdm(total=len(listing), unit="scan", leave=False, disable=hidden) as progress:
-        for group in _loaded(listing, arguments):
-            outcomes = results([item.scan for item in group if isinstance(item, Item)])
-            for item in group:
-                record = (
-                    _processed(item, next(outcomes), process) if isinstance(item, Item) else item
-                )
-                failures += "error" in record
-                if on_record:
-                    on_record(record)
-                try:
-                    with progress.external_write_mode():
-                        _show(record, as_text, arguments.json)
-                except BrokenPipeError:  # as after `| head`
-                    discard_output()
-                    if not on_record:
-                        return 1
-                progress.update()
+    with (
+        tqdm(total=len(listing), unit="scan", leave=False, disable=hidden) as progress,
+        closing(_outcomes(listing, arguments, results)) as outcomes,
+    ):
+        for item, outcome in outcomes:
+            record = _processed(item, outcome, process) if isinstance(item, Item) else item
+            failures += "error" in record
+            if on_record:
+                on_record(record)
+            try:
+                with progress.external_write_mode():
+                    _show(record, as_text, arguments.json)
+            except BrokenPipeError:  # as after `| head`
+                discard_output()
+                if not on_record:
+                    return 1
+            progress.update()
     return 1 if failures else 0
 
 
@@ -183,9 +191,15 @@ def _groups(listing: Group) -> Iterator[Group]:
         yield group
 
 
-def _loaded(listing: Group, arguments: argparse.Namespace) -> Iterator[list[Item | Record]]:
-    """Each group in turn, the next being decoded meanwhile."""
-    from circwave.readers.pixels import DECODING_THREADS
+def _outcomes(
+    listing: Group, arguments: argparse.Namespace, results: Results | None
+) -> Generator[Outcome, None, None]:
+    """In the listing's order. Closing it cancels the work that has gone ahead.
+
+    One thread takes a group from its files to its results: more threads than cores would spend
+    their time waiting for Python's lock.
+    """
+    closed = Event()
 
     def load(source: str, series: "Series") -> Item | Record:
         try:
@@ -193,17 +207,30 @@ def _loaded(listing: Group, arguments: argparse.Namespace) -> Iterator[list[Item
         except Exception as error:
             return _failure(source, series, error)
 
-    pool = ThreadPoolExecutor(DECODING_THREADS)
-    pending: deque[list[Future[Item | Record]]] = deque()
+    def work(group: Group) -> list[Outcome]:
+        items = [load(*entry) for entry in group]
+        scans = [item.scan for item in items if isinstance(item, Item)]
+        outcomes = results(scans, cancelled=closed.is_set) if results else iter(scans)
+        return [(item, next(outcomes) if isinstance(item, Item) else None) for item in items]
+
+    groups = list(_groups(listing))
+    largest = max(sum(prod(series.shape or ()) for _, series in group) for group in groups)
+    workers = _workers(analysing=results is not None)
     try:
-        for group in _groups(listing):
-            pending.append([pool.submit(load, *entry) for entry in group])
-            if len(pending) > 1:
-                yield [future.result() for future in pending.popleft()]
-        for futures in pending:
-            yield [future.result() for future in futures]
+        for outcomes in workers.map(work, groups, max(2, PIXELS_AT_ONCE // largest)):
+            yield from outcomes
     finally:
-        pool.shutdown(cancel_futures=True)
+        closed.set()
+
+
+def _workers(analysing: bool) -> Workers:
+    if analysing:
+        from circwave.analysis.parallel import analysis_workers
+
+        return analysis_workers()
+    from circwave.readers.pixels import DECODING_THREADS
+
+    return Workers(DECODING_THREADS)
 
 
 def _processed(item: Item, outcome: object, process: Callable[[Item, Any], Record]) -> Record:

@@ -1,7 +1,7 @@
 """`circwave measure`: retinal thickness in the nine ETDRS zones."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -35,9 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
     pipeline = Pipeline.load(arguments.model, arguments.device)
     superior_first = arguments.first_bscan and arguments.first_bscan == "superior"
 
-    def results(scans: Sequence["Scan"]) -> Iterator[object]:
+    def results(scans: Sequence["Scan"], *, cancelled: Callable[[], bool]) -> Iterator[object]:
         adjustments = dict.fromkeys(scans, Adjustments(superior_first=superior_first))
-        return pipeline.run_all(scans, adjustments, always_trace=True)
+        return pipeline.run_all(scans, adjustments, always_trace=True, cancelled=cancelled)
 
     return batch.run(arguments, partial(_fields, arguments), _as_text, results=results)
 

@@ -20,6 +20,7 @@ from circwave.model.folding import folded
 from circwave.networks.paper import PaperNetwork
 from circwave.networks.resnet import ResNet18
 from circwave.phantom import sample_volume
+from circwave.pipeline import Pipeline
 from circwave.preprocessing.pipeline import preprocess
 from circwave.readers import find_series, read_picture
 from circwave.scan import Scan
@@ -109,11 +110,11 @@ def circwave(analyser, files, heatmaps):
     parser = argparse.ArgumentParser()
     batch.add_arguments(parser)
     listing = [(str(file), series) for file in files for series in find_series(file)]
-    for group in batch._loaded(listing, parser.parse_args(["-"])):
-        for analysis in analyser.analyse_all([item.scan for item in group], heatmaps=heatmaps):
-            for result in analysis.bscans:
-                if result.evidence:
-                    result.evidence.on_scan(result.likeliest_disease)
+    outcomes = batch._outcomes(listing, parser.parse_args(["-"]), Pipeline(analyser).run_all)
+    for _, result in outcomes:
+        for bscan in result.analysis.bscans:
+            if heatmaps and bscan.evidence:
+                bscan.evidence.on_scan(bscan.likeliest_disease)
 
 
 def row(name, milliseconds, note=""):

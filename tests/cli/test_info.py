@@ -86,11 +86,45 @@ def test_a_command_sees_pictures_in_groups_and_may_fail_one(tmp_path):
         parser.parse_args([str(tmp_path), "--separate", "--json"]),
         process,
         str,
-        results=lambda scans: sizes.append(len(scans)) or iter(scans),
+        results=lambda scans, cancelled: sizes.append(len(scans)) or iter(scans),
         on_record=records.append,
     )
-    assert (status, sizes) == (1, [batch.GROUP_BSCANS, 2])
+    assert (status, sorted(sizes)) == (1, [2, batch.GROUP_BSCANS])
     assert [record.get("verdict") for record in records[:3]] == ["normal", None, "normal"]
+
+
+def run_on_pictures(folder, count, process, results):
+    exports.pictures(folder, exports.noise(count))
+    parser = argparse.ArgumentParser()
+    batch.add_arguments(parser)
+    batch.run(parser.parse_args([str(folder), "--separate"]), process, None, results=results)
+
+
+def test_each_scan_meets_its_own_result_in_the_order_listed(tmp_path):
+    seen, count = [], 5 * batch.GROUP_BSCANS + 3
+
+    def process(item, outcome):
+        seen.append((item.series.source.name, outcome))
+        return {}
+
+    run_on_pictures(tmp_path, count, process, lambda scans, **_: (s.source.name for s in scans))
+    assert seen == [(f"{number + 1}.png",) * 2 for number in range(count)]
+
+
+def test_an_interrupted_command_cancels_the_work_that_went_ahead(tmp_path):
+    asked = []
+
+    def process(*_):
+        assert not asked[0]()
+        raise KeyboardInterrupt
+
+    def results(scans, cancelled):
+        asked.append(cancelled)
+        return iter(scans)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_on_pictures(tmp_path, 2 * batch.GROUP_BSCANS, process, results)
+    assert asked[0]()
 
 
 def test_a_reader_that_stops_listening_gets_no_traceback(tmp_path):

@@ -14,7 +14,7 @@ from circwave.analysis.bscan_verdict import completed, judge_bscan, settled
 from circwave.analysis.explanation import explain
 from circwave.analysis.eye_verdict import judge_eye
 from circwave.analysis.inspection import Place, inspect, locate
-from circwave.analysis.parallel import even_batches, parallel_map
+from circwave.analysis.parallel import analysis_workers, even_batches
 from circwave.analysis.runner import Runner
 from circwave.devices import choose_device, device_name
 from circwave.foreground import give_way
@@ -25,7 +25,7 @@ from circwave.preprocessing.retina import Retina, RetinaLines
 from circwave.results import UNGRADABLE, Analysis, BScanResult, Explanation
 from circwave.scan import Scan
 
-BATCH = 8  # B-scans for one thread; more gain little, and would keep the first results waiting
+BATCH = 16  # B-scans for one thread; a call of the model costs as much as one or two more
 
 
 class Analyser:
@@ -53,21 +53,21 @@ class Analyser:
         cancelled: Callable[[], bool] | None = None,
     ) -> Analysis:
         """Grade B-scan `first` alone, then the rest in batches. Cancelling keeps what is done."""
-        rest = [(scan, index) for index in range(len(scan)) if index != first]
-        alone = [] if first is None else [(scan, first)]
         results: list[BScanResult | None] = [None] * len(scan)
-        for places in (alone, rest):
-            for graded in self._graded(places, heatmaps, cancelled):
-                for result in graded:
-                    results[result.index] = result
-                if on_results:
-                    on_results(graded)
+        for graded in self._graded(scan, first, heatmaps, cancelled or (lambda: False)):
+            for result in graded:
+                results[result.index] = result
+            if on_results:
+                on_results(graded)
         return judge_eye(scan, results, self.info)
 
     def analyse_all(self, scans: Sequence[Scan], *, heatmaps: bool = True) -> list[Analysis]:
         """As `analyse` on each, but small scans share batches."""
         places = [(scan, index) for scan in scans for index in range(len(scan))]
-        results = chain.from_iterable(self._graded(places, heatmaps))
+        # A worker's scans are already its share, and the other workers have theirs.
+        workers = analysis_workers()
+        batches = even_batches(places, BATCH, 1 if workers.on_own_thread() else workers.count)
+        results = chain.from_iterable(workers.map(partial(self._grade, heatmaps=heatmaps), batches))
         return [judge_eye(scan, list(islice(results, len(scan))), self.info) for scan in scans]
 
     def explain(self, scan: Scan, index: int, graded: BScanResult | None = None) -> Explanation:
@@ -86,12 +86,15 @@ class Analyser:
         return settled(judge_bscan(0, prediction._replace(faults=None), self.model, geometry))
 
     def _graded(
-        self, places: Sequence[Place], heatmaps: bool, cancelled: Callable[[], bool] | None = None
+        self, scan: Scan, first: int | None, heatmaps: bool, cancelled: Callable[[], bool]
     ) -> Iterator[list[BScanResult]]:
-        batches = even_batches(places, BATCH)
-        wanted = takewhile(lambda _: not (cancelled and cancelled()), batches)
-        spread = map if len(places) == 1 else parallel_map  # one B-scan does not wait for the pool
-        return spread(partial(self._grade, heatmaps=heatmaps), wanted)
+        grade, workers = partial(self._grade, heatmaps=heatmaps), analysis_workers()
+        first = 0 if len(scan) == 1 else first
+        if first is not None and not cancelled():  # it does not wait for the workers
+            yield grade([(scan, first)])
+        rest = [(scan, index) for index in range(len(scan)) if index != first]
+        batches = even_batches(rest, BATCH, workers.count)
+        yield from workers.map(grade, takewhile(lambda _: not cancelled(), batches))
 
     def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
         retinas = locate(places)

@@ -4,65 +4,53 @@ The network's layers are too small for torch to spread well over cores, and its 
 for each other badly on a busy machine.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+import ctypes
+import sys
+from collections.abc import Iterator, Sequence
 from functools import cache
 from math import ceil
-from threading import Barrier, Lock
+from threading import Lock
 from typing import TypeVar
 
-import numpy as np
 import torch
 
+from circwave.workers import Workers
+
 MOST_THREADS = 16  # beyond this, Python's lock is the limit
-LARGEST_KEPT_BYTES = 30 * 2**20
+M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3  # glibc's numbers for those settings
 Item = TypeVar("Item")
-Output = TypeVar("Output")
 _building = Lock()  # `cache` alone lets two first callers build a pool each
 
 
-def parallel_map(work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
-    """Like `map`. Items are taken only just before their turn, so callers share the threads."""
+def analysis_workers() -> Workers:
     with _building:
-        pool, size = _pool()
-    pending: deque[Future[Output]] = deque()
-    for item in items:
-        pending.append(pool.submit(work, item))
-        if len(pending) > size:
-            yield pending.popleft().result()
-    for future in pending:
-        yield future.result()
+        return _workers()
 
 
-def even_batches(items: Sequence[Item], most: int) -> Iterator[Sequence[Item]]:
+def even_batches(items: Sequence[Item], most: int, threads: int) -> Iterator[Sequence[Item]]:
     """As many for each thread, and of about one size, so that the threads end together."""
-    threads = thread_count()
     count = min(ceil(len(items) / (most * threads)) * threads, len(items))
     for number in range(count):
         yield items[number * len(items) // count : (number + 1) * len(items) // count]
 
 
-def thread_count() -> int:
-    with _building:
-        return _pool()[1]
-
-
 @cache
-def _pool() -> tuple[ThreadPoolExecutor, int]:
+def _workers() -> Workers:
     threads = torch.get_num_threads()
-    size = min(threads, MOST_THREADS)
-    everyone = Barrier(size)
-    # glibc hands freed memory back to the system unless it has seen a larger block freed, so
-    # without this every batch would fault its maps in anew.
-    np.empty(LARGEST_KEPT_BYTES, np.uint8)
-
-    def keep_to_one_core(_: int) -> None:
-        torch.get_num_threads()  # a thread's first call would undo the next line
-        torch.set_num_threads(1)
-        everyone.wait()
-
-    pool = ThreadPoolExecutor(size, "circwave-batch")
-    list(pool.map(keep_to_one_core, range(size)))
+    _keep_freed_memory()
+    workers = Workers(min(threads, MOST_THREADS), _keep_to_one_core)
     torch.set_num_threads(threads)  # which is also the default of threads started later
-    return pool, size
+    return workers
+
+
+def _keep_to_one_core() -> None:
+    torch.get_num_threads()  # a thread's first call would undo the next line
+    torch.set_num_threads(1)
+
+
+def _keep_freed_memory() -> None:
+    """Or glibc hands it back to the system, and every batch faults its maps in anew."""
+    if sys.platform == "linux":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, 2**25)
+        mallopt(M_TOP_PAD, 2**26)
