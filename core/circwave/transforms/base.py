@@ -41,8 +41,9 @@ def resize(bands: Tensor, shape: tuple[int, int]) -> Tensor:
 
 
 def magnitude(coefficients: Tensor) -> Tensor:
-    """On a CPU, NumPy's `abs` is ten times as fast as torch's, which costs as much as the FFT."""
+    """Torch's `abs` guards against overflow, which costs as much as the FFT."""
     give_way()
     if coefficients.is_cpu and not coefficients.requires_grad:
         return torch.from_numpy(np.abs(coefficients.numpy()))
-    return coefficients.abs()
+    real, imaginary = torch.view_as_real(coefficients).square().unbind(-1)
+    return (real + imaginary).sqrt_()
