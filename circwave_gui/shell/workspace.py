@@ -83,6 +83,7 @@ class Workspace(QWidget):
         panes = self.arrangement.panes
         self.other.titled.connect(panes["other"].title.setText)
         self.maps.titled.connect(panes["thickness"].title.setText)
+        self.explainer.shown_changed.connect(self._name_explained_bscan)
         self.chooser.triggered.connect(lambda: self.set_reading(True))
         editor.review_changed.connect(lambda: self.strip.mark_key_bscans(editor.review.key_bscans))
         for signal in (comparison.changed, state.scan_changed, self.worklist.row_count_changed):
@@ -136,6 +137,14 @@ class Workspace(QWidget):
     def _set_exploring(self, exploring: bool) -> None:
         self._band_pages.setCurrentIndex(int(exploring))
         self.explore.setChecked(exploring)
+        self._name_explained_bscan()
+
+    def _name_explained_bscan(self) -> None:
+        """While the user scrolls, these pictures lag behind the B-scan on screen."""
+        shown, scan, panes = self.explainer.shown, self._state.scan, self.arrangement.panes
+        which = f" of B-scan {shown + 1}" if shown is not None and scan and len(scan) > 1 else ""
+        panes["stages"].title.setText(f"Preprocessing{which}")
+        panes["bands"].title.setText("Sub-bands" if self.exploring else f"Sub-bands{which}")
 
     def _panes(self) -> dict[str, Pane]:
         front, tools = self.measuring.front, self.measuring.buttons()

@@ -1,6 +1,6 @@
 """Keeps the stages and sub-bands in step with the B-scan on screen."""
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
 from circwave.results import Explanation
 from circwave_gui.base.jobs import Worker
@@ -15,6 +15,8 @@ REMEMBERED = 32  # B-scans
 
 class Explainer(QObject):
     """While the user scrolls, the B-scan in hand is finished and shown, then the newest one."""
+
+    shown_changed = Signal()
 
     def __init__(self, state: State, engine: Engine, scan_zoom: Zoom, parent: QObject) -> None:
         super().__init__(parent)
@@ -79,3 +81,4 @@ class Explainer(QObject):
         else:
             self.stages.set_pictures(answer.stages)
             self.bands.set_pictures(answer.bands)
+        self.shown_changed.emit()

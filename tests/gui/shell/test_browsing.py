@@ -178,3 +178,17 @@ def test_sub_bands_follow_at_once_where_known_and_a_late_answer_does_not_replace
     explainer.bands.set_pictures = lambda *given: (showings.append(given), show(*given))
     browsing.until(lambda: first + 2 in explainer._known)
     assert not showings and explainer.bands.pictures is shown
+
+
+def test_sub_bands_that_lag_name_their_own_bscan(browsing):
+    state, space = browsing.state, browsing.space
+
+    def titles():
+        return [space.arrangement.panes[name].title.text() for name in ("stages", "bands")]
+
+    state.go_to(2)
+    browsing.wait_for_bands()
+    state.go_to(3)
+    assert titles() == ["Preprocessing of B-scan 3", "Sub-bands of B-scan 3"]
+    browsing.wait_for_bands()
+    assert titles() == ["Preprocessing of B-scan 4", "Sub-bands of B-scan 4"]
