@@ -88,13 +88,14 @@ class Analyser:
     def _graded(
         self, scan: Scan, first: int | None, heatmaps: bool, cancelled: Callable[[], bool]
     ) -> Iterator[list[BScanResult]]:
-        grade, workers = partial(self._grade, heatmaps=heatmaps), analysis_workers()
+        grade = partial(self._grade, heatmaps=heatmaps)
         first = 0 if len(scan) == 1 else first
         if first is not None and not cancelled():  # it does not wait for the workers
             yield grade([(scan, first)])
-        rest = [(scan, index) for index in range(len(scan)) if index != first]
-        batches = even_batches(rest, BATCH, workers.count)
-        yield from workers.map(grade, takewhile(lambda _: not cancelled(), batches))
+        if rest := [(scan, index) for index in range(len(scan)) if index != first]:
+            workers = analysis_workers()
+            batches = even_batches(rest, BATCH, workers.count)
+            yield from workers.map(grade, takewhile(lambda _: not cancelled(), batches))
 
     def _grade(self, places: Sequence[Place], heatmaps: bool) -> list[BScanResult]:
         retinas = locate(places)
