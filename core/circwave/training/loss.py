@@ -55,8 +55,7 @@ def training_loss(
         judged = judged | abnormal
         loss = loss + _heat_loss(network, seen.maps.float(), evidence, batch, normal)
     if seen.lesions is not None and seen.layers is not None:
-        pixels = pixel_shuffle(seen.lesions.float().contiguous(), 2)
-        loss = loss + lesion_loss(pixels, batch.labels, batch.outlines)
+        loss = loss + lesion_loss(seen.lesions.float(), batch.labels, batch.outlines)
         loss = loss + 4 * layer_loss(seen.layers.float(), batch.labels)
     return loss + _mean_of(named, judged)
 
@@ -64,8 +63,9 @@ def training_loss(
 def lesion_loss(logits: Tensor, labels: Tensor, outlines: Tensor) -> Tensor:
     """Cross-entropy, and one Dice score over the batch for each lesion, where labels know.
 
-    `logits` are (image, mask value, row, column), and `labels` (image, row, column).
+    `logits` are as `Activations.lesions`, and `labels` (image, row, column).
     """
+    logits = pixel_shuffle(logits.contiguous(), 2)
     known = _has(labels, bits.LESION_KNOWN)
     values = torch.arange(logits.shape[1], dtype=labels.dtype, device=labels.device)
     truth = ((labels & bits.LESION)[:, None] == values[:, None, None]) * known

@@ -1,9 +1,10 @@
 import pytest
 import torch
-from torch.nn.functional import one_hot
+from torch.nn.functional import one_hot, pixel_unshuffle
 
 from circwave.networks import build_network
 from circwave.networks.base import SIGNS
+from circwave.networks.fused import pixel_chances
 from circwave.training import pixel_labels as bits
 from circwave.training.batches import Batch
 from circwave.training.loss import layer_loss, lesion_loss, training_loss
@@ -11,7 +12,15 @@ from circwave.training.sample import ABNORMAL, OutlineQuality
 
 
 def sure_of(values):
-    return 20.0 * one_hot(values.long(), 4).permute(0, 3, 1, 2)
+    logits = pixel_unshuffle(20.0 * one_hot(values.long(), 4).permute(0, 3, 1, 2), 2)
+    return logits.contiguous(memory_format=torch.channels_last)
+
+
+def test_the_lesions_that_training_rewards_are_those_that_are_drawn():
+    values = torch.randint(4, (2, 6, 8), generator=torch.Generator().manual_seed(0)).byte()
+    logits, outlines = sure_of(values), torch.tensor([OutlineQuality.MASK] * 2)
+    assert lesion_loss(logits, values | bits.LESION_KNOWN, outlines) < 0.01
+    assert pixel_chances(logits).equal(255 * torch.stack([values == k for k in (1, 2, 3)], 1))
 
 
 def test_lesions_are_judged_only_where_the_labels_know():
