@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 from pathlib import Path
 from threading import Event
@@ -141,6 +142,7 @@ def run(
     ):
         for item, outcome in outcomes:
             record = _processed(item, outcome, process) if isinstance(item, Item) else item
+            del item, outcome  # or a large scan stays while the next two are read
             failures += "error" in record
             if on_record:
                 on_record(record)
@@ -213,12 +215,12 @@ def _outcomes(
         outcomes = results(scans, cancelled=closed.is_set) if results else iter(scans)
         return [(item, next(outcomes) if isinstance(item, Item) else None) for item in items]
 
-    groups = list(_groups(listing))
-    largest = max(sum(prod(series.shape or ()) for _, series in group) for group in groups)
+    def share(group: Group) -> float:
+        return min(sum(prod(series.shape or ()) for _, series in group) / PIXELS_AT_ONCE, 1 / 2)
+
     workers = _workers(analysing=results is not None)
     try:
-        for outcomes in workers.map(work, groups, max(2, PIXELS_AT_ONCE // largest)):
-            yield from outcomes
+        yield from chain.from_iterable(workers.map(work, _groups(listing), share))
     finally:
         closed.set()
 

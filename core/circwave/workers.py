@@ -29,13 +29,16 @@ class Workers:
         return current_thread() in self._threads
 
     def map(
-        self, work: Callable[[Item], Output], items: Iterable[Item], at_once: int | None = None
+        self,
+        work: Callable[[Item], Output],
+        items: Iterable[Item],
+        share: Callable[[Item], float] = lambda _: 0,
     ) -> Generator[Output, None, None]:
         """In order. Items are taken only just before their turn, so callers share the threads.
 
+        The items under way have at most 1 between them of `share`, such as of the memory.
         `work` may call this too. Its thread then does what no idle one has taken.
         """
-        at_once = min(at_once or self.count + 1, self.count + 1)
         pending: deque[tuple[Item, Future[Output]]] = deque()
 
         def first() -> Output:
@@ -47,8 +50,10 @@ class Workers:
 
         try:
             for item in items:
+                while pending and share(item) + sum(share(each) for each, _ in pending) > 1:
+                    yield first()
                 pending.append((item, self._pool.submit(work, item)))
-                if len(pending) == at_once:
+                if len(pending) > self.count:
                     yield first()
             while pending:
                 yield first()

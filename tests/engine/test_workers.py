@@ -36,11 +36,22 @@ def test_only_prepared_threads_work():
     assert set(workers.map(lambda _: current_thread(), range(50))) <= prepared
 
 
-@pytest.mark.parametrize(("at_once", "taken"), [(None, 4), (2, 2), (9, 4)])
-def test_items_are_taken_only_just_ahead(at_once, taken):
+def test_items_are_taken_only_just_ahead():
     items = count()
-    assert next(Workers(3).map(abs, items, at_once)) == 0
-    assert next(items) == taken
+    assert next(Workers(3).map(abs, items)) == 0
+    assert next(items) == 4
+
+
+def test_large_items_wait_for_each_other_and_hold_no_small_ones_back():
+    shares, begun, together = [0.6, 0.6, 5, 0.1, 0.1, 0.1], [], Barrier(3, timeout=PATIENCE_S)
+
+    def work(share):
+        begun.append(share)
+        if share < 0.5:
+            together.wait()
+
+    counts = [len(begun) for _ in Workers(3).map(work, shares, share=float)]
+    assert counts == [1, 2, 3, 6, 6, 6]
 
 
 def test_what_has_not_begun_is_dropped_on_closing():

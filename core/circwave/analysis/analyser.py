@@ -89,7 +89,7 @@ class Analyser:
         self, scan: Scan, first: int | None, heatmaps: bool, cancelled: Callable[[], bool]
     ) -> Iterator[list[BScanResult]]:
         grade = partial(self._grade, heatmaps=heatmaps)
-        first = 0 if len(scan) == 1 else first
+        first = 0 if first is None and len(scan) == 1 else first
         if first is not None and not cancelled():  # it does not wait for the workers
             yield grade([(scan, first)])
         if rest := [(scan, index) for index in range(len(scan)) if index != first]:

@@ -4,20 +4,19 @@ The network's layers are too small for torch to spread well over cores, and its 
 for each other badly on a busy machine.
 """
 
-import ctypes
-import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from math import ceil
 from threading import Lock
 from typing import TypeVar
 
+import numpy as np
 import torch
 
 from circwave.workers import Workers
 
 MOST_THREADS = 16  # beyond this, Python's lock is the limit
-M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3  # glibc's numbers for those settings
+LARGEST_KEPT_BYTES = 30 * 2**20
 Item = TypeVar("Item")
 _building = Lock()  # `cache` alone lets two first callers build a pool each
 
@@ -37,7 +36,9 @@ def even_batches(items: Sequence[Item], most: int, threads: int) -> Iterator[Seq
 @cache
 def _workers() -> Workers:
     threads = torch.get_num_threads()
-    _keep_freed_memory()
+    # glibc hands freed memory back to the system unless it has seen a larger block freed, so
+    # without this every batch would fault its maps in anew.
+    np.empty(LARGEST_KEPT_BYTES, np.uint8)
     workers = Workers(min(threads, MOST_THREADS), _keep_to_one_core)
     torch.set_num_threads(threads)  # which is also the default of threads started later
     return workers
@@ -46,11 +47,3 @@ def _workers() -> Workers:
 def _keep_to_one_core() -> None:
     torch.get_num_threads()  # a thread's first call would undo the next line
     torch.set_num_threads(1)
-
-
-def _keep_freed_memory() -> None:
-    """Or glibc hands it back to the system, and every batch faults its maps in anew."""
-    if sys.platform == "linux":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, 2**25)
-        mallopt(M_TOP_PAD, 2**26)
