@@ -31,7 +31,7 @@ def text(each=100):
             if changed:
                 print("patched, though it has no text:", file)
             if place % 3 == 0:
-                picture, size = Image.fromarray(plain), draw.choice((11, 13, 16, 20, 28))
+                picture, size = Image.fromarray(plain.copy()), draw.choice((11, 13, 16, 20, 28))
                 corner = plain.shape[1] // 3, draw.choice((6, len(plain) - size - 10))
                 font, ink = ImageFont.load_default(size), draw.choice((255, 226, 150))
                 ImageDraw.Draw(picture).text(corner, draw.choice(WORDS), ink, font)

@@ -82,7 +82,7 @@ def annotated(draw, level):
     """A mark in the middle of the retina, drawn with another library than training's marks."""
 
     def mark(pixels):
-        retina, picture = locate_retina(pixels), Image.fromarray(pixels)
+        retina, picture = locate_retina(pixels), Image.fromarray(pixels.copy())
         place = np.random.default_rng(int(pixels.sum())).integers(44, 84)
         x = retina.left + (place + 0.5) / len(retina.band) * (retina.right - retina.left)
         draw(ImageDraw.Draw(picture), x, retina.surface[place], retina.baseline[place], level)

@@ -125,7 +125,7 @@ def test_patients_come_from_a_data_sets_names_and_copies_count_once(trial, tmp_p
 )
 def test_burned_in_text_is_covered_and_the_retina_is_not(size, ink, ground):
     plain = make_bscan("dme").scan.pixels[0]
-    picture = Image.fromarray(plain)
+    picture = Image.fromarray(plain.copy())  # drawing may write through to the array
     draw = ImageDraw.Draw(picture)
     if ground:
         draw.rectangle((0, 0, 512, 44), ground)
