@@ -65,7 +65,8 @@ class Runner:
         def work(device: torch.device) -> HostOutputs:
             if device == CPU:
                 self.device = CPU  # a GPU that failed once is not asked again
-                answer = self._folded(torch.from_numpy(images), heatmaps)
+                with torch.inference_mode():
+                    answer = self._folded(torch.from_numpy(images), heatmaps)
                 outputs = [None if part is None else part.numpy() for part in answer]
             else:
                 with _building:
