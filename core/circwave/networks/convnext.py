@@ -71,12 +71,8 @@ class _ChannelNorm(nn.LayerNorm):
 
 
 class _Gelu(nn.GELU):
-    """Faster on channels-last maps: oneDNN takes only what looks contiguous, and working in place
-    keeps the network's widest maps in the cache."""
-
     def forward(self, input: Tensor) -> Tensor:
-        gelu = super().forward if input.requires_grad else torch.ops.aten.gelu_
-        return gelu(input.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        return gelu(input)
 
 
 class Block(nn.Module):
@@ -108,14 +104,13 @@ class FoldedBlock(nn.Module):
 
     def __init__(self, block: Block) -> None:
         super().__init__()
-        self.conv_dw, self.norm = block.conv_dw, block.norm
-        self.widen, _, self.narrow = block.mlp
-        weight, bias = self.narrow.parameters()
+        self.conv_dw, self.norm, self.mlp = block.conv_dw, block.norm, block.mlp
+        weight, bias = self.mlp[-1].parameters()
         weight.mul_(block.gamma[:, None, None, None])
         bias.mul_(block.gamma)
 
     def forward(self, maps: Tensor) -> Tensor:
-        return maps.add_(self.narrow(gelu(self.widen(self.norm(self.conv_dw(maps))))))
+        return maps.add_(self.mlp(self.norm(self.conv_dw(maps))))
 
 
 def _stage(before: int, after: int, blocks: int, skipping: float, expansion: int) -> nn.Sequential:

@@ -17,7 +17,8 @@ from circwave.networks.parts import doubled
 def gelu(maps: Tensor) -> Tensor:
     """May overwrite `maps`."""
     if not (arrays := _for_kernels(maps)):
-        return functional.gelu(maps)
+        # oneDNN takes only what looks contiguous.
+        return functional.gelu(maps.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
     map_kernels.gelu(arrays[0].reshape(-1))
     return maps
 

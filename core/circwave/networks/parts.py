@@ -6,7 +6,7 @@ from torch.nn.functional import interpolate
 
 class Pointwise(nn.Conv2d):
     """A 1×1 convolution that oneDNN runs. Torch's other routines, matrix products among them, are
-    less than half as fast on AMD's processors."""
+    less than half as fast on AMD's processors with AVX-512."""
 
     def __init__(self, before: int, after: int, bias: bool = True) -> None:
         # Dilation changes nothing at this size, but makes torch choose oneDNN for a small batch.
